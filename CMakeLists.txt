@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.25)
+project(carom VERSION 0.1.0 DESCRIPTION "A discrete-event simulator for things that collide" LANGUAGES CXX)
+
+option(CAROM_TESTS "Build the tests, the examples and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/dependencies.cmake)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-psabi)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # GCC 12 misreads std::string concatenation.
+endif()
+if(CAROM_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_subdirectory(kernel)
+add_subdirectory(models)
+add_subdirectory(experiments)
+
+if(CAROM_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,22 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(fmt 9 CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(nlohmann_json 3 CONFIG REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+find_package(tomlplusplus 3 CONFIG REQUIRED)
+
+# These ship no CMake package.
+function(carom_find_plain name header)
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  add_library(carom_deps::${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(carom_deps::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  foreach(library IN LISTS ARGN)
+    find_library(${library}_LIBRARY ${library} REQUIRED)
+    target_link_libraries(carom_deps::${name} INTERFACE ${${library}_LIBRARY})
+  endforeach()
+endfunction()
+
+carom_find_plain(mpfr mpfr.h mpfr gmp)
+carom_find_plain(random123 Random123/philox.h)
+carom_find_plain(sleef sleef.h sleef)
+carom_find_plain(xxhash xxhash.h xxhash)

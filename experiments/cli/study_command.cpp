@@ -1,0 +1,123 @@
+// run, sweep, solve and sample
+#include <algorithm>
+
+#include "experiments/cli/commands.hpp"
+#include "experiments/cli/console.hpp"
+#include "experiments/output/formats.hpp"
+#include "experiments/report/gnuplot.hpp"
+#include "models/input/error.hpp"
+#include "models/input/text.hpp"
+
+namespace carom::cli {
+namespace {
+
+Request request_of(const Command& command, const Arguments& arguments) {
+  Request request;
+  request.kind =
+      static_cast<StudyKind>(std::ranges::find(study_names, command.name) - study_names.begin());
+  const std::vector<std::string>& words = arguments.words;
+  if (words.empty() || (words[0].find('=') != std::string::npos && !words[0].ends_with(".toml"))) {
+    refuse("name a model first, as in: carom {} chain ...", command.name);
+  }
+  request.model = words.front();
+  for (const std::string& word : std::span(words).subspan(1)) {
+    const std::size_t equals = word.find('=');
+    if (equals == std::string::npos || equals == 0) {
+      refuse("'{}' is not of the form NAME=VALUE, with no spaces", excerpt(word));
+    }
+    request.settings.push_back(
+        {std::string(trim(word.substr(0, equals))), word.substr(equals + 1)});
+  }
+  for (const StudyOption& option : study_options()) {
+    const std::string name(option.name);
+    if (!arguments.has(name)) continue;
+    at_place(fmt::format("--{} {}", name, excerpt(arguments.get(name))),
+             [&] { option.apply(request, arguments.get(name)); });
+  }
+  for (std::size_t kind = 0; kind < record_kinds; ++kind) {
+    request.options.record.at(kind) = arguments.has(std::string(record_names.at(kind)));
+  }
+  if (request.kind == StudyKind::run && arguments.has("plot")) {
+    request.options.record[Record::trajectory] = true;
+  }
+  return request;
+}
+
+/// Opens the files of the tables. Returns whether rows will scroll by on the terminal.
+bool open_tables(const Study& study, const Arguments& arguments, OutputFiles& outputs,
+                 Sinks& sinks) {
+  std::optional<Format> chosen;
+  if (arguments.has("format")) {
+    chosen = at_place("--format", [&] { return format_named(arguments.get("format")); });
+  }
+  bool scrolls = false;
+  bool standard_output_taken = false;
+  const auto open = [&](Stream stream, const std::string& path, std::optional<Format> format) {
+    if (!format && path != "-") format = format_of(path);
+    OutputFile& file = outputs.open(path);
+    if (file.is_terminal() && format == Format::npy)
+      refuse("npy is not for a terminal: give -o FILE");
+    sinks.add(stream,
+              make_writer(format.value_or(file.is_terminal() ? Format::table : Format::csv), file));
+    scrolls = scrolls || (file.is_terminal() && stream == Stream::rows &&
+                          study.design().runs > 200 && study.request().kind == StudyKind::sweep);
+    standard_output_taken = standard_output_taken || path == "-";
+  };
+  for (std::size_t kind = 0; kind < record_kinds; ++kind) {
+    const std::string name(record_names.at(kind));
+    if (arguments.has(name)) open(static_cast<Stream>(kind), arguments.get(name), std::nullopt);
+  }
+  const bool to_file = arguments.has("output");
+  if (to_file) open(Stream::rows, arguments.get("output"), chosen);
+  if (standard_output_taken) return scrolls;
+  if (study.request().kind == StudyKind::sample) {
+    open(Stream::summary, "-", to_file ? std::nullopt : chosen);
+  } else if (!to_file) {
+    open(Stream::rows, "-", chosen);
+  }
+  return scrolls;
+}
+
+}  // namespace
+
+int study_command(const Command& command, const Arguments& arguments) {
+  Files files;
+  const Study study(request_of(command, arguments), files);
+  std::optional<Console> console(std::in_place, false);
+  OutputFiles outputs(files.paths());
+  Sinks sinks;
+  const bool scrolls = open_tables(study, arguments, outputs, sinks);
+
+  std::optional<PlotData> figure;
+  OutputFile* image = nullptr;
+  if (arguments.has("plot")) {
+    image_format_of(arguments.get("plot"));
+    image = &outputs.open(arguments.get("plot"));
+    figure.emplace(default_plot(study), study);
+    sinks.add(figure->plot().stream, *figure);
+  }
+
+  console.emplace(!arguments.has("quiet") && !scrolls);
+  const Outcome outcome = study.run(sinks, Console::progress(), console->notes());
+  console.reset();
+  if (outcome.interrupted && outcome.rows == 0) {
+    complain("interrupted before any run had finished");
+    return interrupted;
+  }
+  if (image != nullptr) {
+    try {
+      image->write(draw(*figure, image_format_of(arguments.get("plot"))));
+    } catch (const NoFigure& why) {
+      outputs.discard(*image);
+      complain(why.what());
+    }
+  }
+  outputs.commit();
+  if (outcome.interrupted) {
+    complain(fmt::format("interrupted; the first {} runs are kept", outcome.rows));
+    return interrupted;
+  }
+  return outcome.failed ? failure : success;
+}
+
+}  // namespace carom::cli

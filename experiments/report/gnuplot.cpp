@@ -1,0 +1,208 @@
+#include "experiments/report/gnuplot.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+#include <fmt/ranges.h>
+
+#include "experiments/output/output_file.hpp"
+#include "experiments/report/curves.hpp"
+#include "models/input/error.hpp"
+#include "models/input/text.hpp"
+
+namespace carom {
+namespace {
+
+// Okabe and Ito's colours, which stay apart for colour-blind readers.
+constexpr std::array colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
+                             "#E69F00", "#56B4E9", "#000000", "#999999"};
+
+// gnuplot runs `commands` and expands @macros anywhere but between single quotes. Its test for
+// those is simple, so the text holds no single quote, backslash or line end of its own.
+std::string literal(std::string_view text) {
+  std::string result = "'";
+  for (const char c : text) {
+    if (c == '\'') {
+      result += "’";
+    } else if (c == '\\') {
+      result += "∖";
+    } else {
+      result += static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
+    }
+  }
+  return result + "'";
+}
+
+class Script {
+ public:
+  Script(const PlotData& data, ImageFormat format)
+      : data_(data), plot_(data.plot()), curves_(curves_of(data)) {
+    constexpr std::array terminals{
+        "svg size 760,460 dynamic font 'sans-serif,13' background 'white'",
+        "pngcairo size 1520,920 font 'sans,10' fontscale 2 linewidth 2",
+        "pdfcairo size 6.3in,3.8in font 'sans,12'"};
+    line("set encoding utf8");
+    line("set terminal {} noenhanced", terminals.at(static_cast<std::size_t>(format)));
+    point_size_ = format == ImageFormat::png ? 2 : format == ImageFormat::pdf ? 0.7 : 1;
+    add_frame();
+    for (std::size_t i = 0; i < curves_.curves.size(); ++i) add_curve(i);
+    if (!has_points_) line("set yrange [1:10]");
+    if (parts_.empty()) throw NoFigure("no figure: there are no values to draw");
+    line("plot {}", fmt::join(parts_, ", "));
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  template <class... Args>
+  void line(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+    text_ += '\n';
+  }
+
+  void add_frame() {
+    const bool histogram = plot_.kind == Plot::Kind::histogram;
+    std::string y_label = histogram ? "runs" : fmt::format("{}", fmt::join(plot_.y, ", "));
+    if (plot_.y.size() > 4) y_label = fmt::format("{} ... {}", plot_.y.front(), plot_.y.back());
+    const std::string& remark = curves_.remark;
+    line("set title {}", literal(remark.empty() ? plot_.title : plot_.title + " (" + remark + ")"));
+    line("set xlabel {}", literal(plot_.x_label.empty() ? plot_.x : plot_.x_label));
+    line("set ylabel {}", literal(plot_.y_label.empty() ? y_label : plot_.y_label));
+    line(
+        "set border 3 linecolor '#444444'; set tics nomirror out; set grid linetype 1 linecolor "
+        "'#e4e4e4'");
+    line(
+        "set format '%.10g'; set key below Left reverse samplen 2; set offsets 0, 0, graph 0.04, "
+        "0");
+    if (curves_.curves.size() > colours.size()) line("unset key");
+    if (plot_.x_scale == Plot::Scale::log) line("set logscale x; set format x '%g'");
+    if (curves_.log_y) line("unset offsets; set logscale y; set format y '%g'");
+    if (plot_.kind == Plot::Kind::lines) line("set autoscale xfix");
+    if (histogram && !curves_.log_y) line("set yrange [0:*]");
+    if (curves_.bar_width > 0) line("set boxwidth {}", curves_.bar_width);
+    if (curves_.shaded) {
+      line("set palette defined (0 '#440154', 1 '#31688E', 2 '#35B779', 3 '#FDE725')");
+      line("set cblabel {}", literal(plot_.by));
+    }
+    add_words('x', data_.series().front().column);
+    if (plot_.y.size() == 1) add_words('y', data_.series()[1].column);
+  }
+
+  void add_words(char axis, const Column& column) {
+    if (column.words.empty()) return;
+    std::vector<std::string> tics;
+    for (std::string word : column.words) {
+      std::erase(word, '%');  // A tic's label is a format.
+      tics.push_back(fmt::format("{} {}", literal(word), tics.size()));
+    }
+    line("set {0}tics ({1}); set {0}range [-0.5:{2}-0.5]", axis, fmt::join(tics, ", "),
+         tics.size());
+  }
+
+  void add_curve(std::size_t index) {
+    const Curve& curve = curves_.curves[index];
+    const char* colour = colours.at(index % colours.size());
+    std::size_t drawn = 0;
+    line("$curve{} << END", index);
+    for (const Point& point : curve.points) {
+      const bool visible = curves_.log_y ? point.y > 0 : !std::isnan(point.y);
+      visible ? line("{} {} {}", point.x, point.y, point.shade) : line("");
+      drawn += visible ? 1 : 0;
+    }
+    line("END");
+    has_points_ = has_points_ || drawn > 0;
+    const bool named = curves_.curves.size() > 1;
+    if (drawn > 0) {
+      parts_.push_back(fmt::format("$curve{} {} {}", index, style(colour, drawn),
+                                   named ? "title " + literal(curve.name) : "notitle"));
+    }
+    if (curve.infinite_at.empty()) return;
+    // Infinite values stand in a band along the top, on an axis of their own.
+    line("$infinite{} << END\n{}\nEND", index, fmt::join(curve.infinite_at, "\n"));
+    line("set y2range [0:1]");
+    parts_.push_back(fmt::format(
+        "$infinite{} using 1:({}) axes x1y2 with points pointtype 9 pointsize {} linecolor '{}' "
+        "title {}",
+        index, 0.99 - 0.018 * static_cast<double>(index % colours.size()), 0.7 * point_size_,
+        named ? colour : colours[1], literal(named ? curve.name + ": infinite" : "infinite")));
+  }
+
+  [[nodiscard]] std::string style(const char* colour, std::size_t points) const {
+    if (plot_.kind == Plot::Kind::histogram) {
+      return fmt::format("using 1:2 with boxes fill solid 0.55 linecolor '{}'", colour);
+    }
+    const double size = point_size_ * (points > 5000 ? 0.15 : points > 300 ? 0.3 : 0.7);
+    if (curves_.shaded) {
+      return fmt::format("using 1:2:3 with points pointtype 7 pointsize {} linecolor palette",
+                         size);
+    }
+    if (plot_.kind == Plot::Kind::scatter || points == 1) {
+      return fmt::format("using 1:2 with points pointtype 7 pointsize {} linecolor '{}'", size,
+                         colour);
+    }
+    return fmt::format("using 1:2 with lines linewidth 1.8 linecolor '{}'", colour);
+  }
+
+  const PlotData& data_;
+  const Plot& plot_;
+  Curves curves_;
+  double point_size_ = 1;
+  bool has_points_ = false;
+  std::string text_;
+  std::vector<std::string> parts_;
+};
+
+std::string contents(const std::filesystem::path& path) {
+  return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
+}
+
+std::string run_gnuplot(const std::string& script) {
+  const ScratchFolder folder;
+  const std::array paths{folder.path() / "script", folder.path() / "image", folder.path() / "log"};
+  OutputFile input(paths[0]);
+  input.write(script);
+  input.commit();
+
+  posix_spawn_file_actions_t streams;
+  posix_spawn_file_actions_init(&streams);
+  for (int stream = 0; stream < 3; ++stream) {
+    posix_spawn_file_actions_addopen(&streams, stream, paths.at(stream).c_str(),
+                                     stream == 0 ? O_RDONLY : O_WRONLY | O_CREAT, 0600);
+  }
+  std::array<std::string, 2> words{"gnuplot", "--default-settings"};
+  const std::array<char*, 3> arguments{words[0].data(), words[1].data(), nullptr};
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, "gnuplot", &streams, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&streams);
+  if (error == ENOENT) throw NoFigure("no figures: gnuplot is not installed, or is not on PATH");
+  if (error != 0) {
+    throw NoFigure("no figures: gnuplot does not start: " + std::generic_category().message(error));
+  }
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  std::string image = contents(paths[1]);
+  if (status == 0 && !image.empty()) return image;
+  const std::string log(trim(contents(paths[2])));
+  throw NoFigure("no figure: gnuplot failed: " + excerpt(trim(log.substr(log.rfind('\n') + 1))));
+}
+
+}  // namespace
+
+ImageFormat image_format_of(const std::filesystem::path& path) {
+  static const std::vector<std::string> names{".svg", ".png", ".pdf"};
+  const auto found = std::ranges::find(names, lower_case(path.extension().string()));
+  if (found == names.end()) refuse("the figure '{}' must end in .svg, .png or .pdf", path.string());
+  return static_cast<ImageFormat>(found - names.begin());
+}
+
+std::string draw(const PlotData& data, ImageFormat format) {
+  return run_gnuplot(Script(data, format).text());
+}
+
+}  // namespace carom

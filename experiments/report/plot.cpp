@@ -1,0 +1,105 @@
+#include "experiments/report/plot.hpp"
+
+#include <algorithm>
+
+#include <xxhash.h>
+
+#include "models/input/error.hpp"
+
+namespace carom {
+namespace {
+
+// The model's choice, unless --columns has left it out.
+std::string shown_output(const Study& study, const std::string& preferred) {
+  const std::vector<Column> columns = study.columns(Stream::rows);
+  const auto outputs = std::span(columns).subspan(study.varied_count());
+  if (study.request().columns.empty()) return preferred;
+  const auto numeric = [](const Column& column) { return column.words.empty(); };
+  const auto first = std::ranges::find_if(outputs, numeric);
+  if (first == outputs.end()) refuse("--columns leaves nothing to plot");
+  return first->name;
+}
+
+Plot sweep_plot(const Study& study) {
+  const std::vector<Column> columns = study.columns(Stream::rows);
+  std::vector<const Factor*> axes;
+  for (const Factor& factor : study.design().factors) axes.push_back(&factor);
+  if (axes.empty()) refuse("--plot needs a parameter that the sweep varies");
+  // The parameter with the most values goes along the x axis.
+  std::ranges::stable_sort(axes, std::greater(), [](const Factor* axis) {
+    return axis->varied.column.words.empty() ? axis->levels : 0;
+  });
+  const auto name = [&](const Factor* axis) {
+    return columns[static_cast<std::size_t>(axis - study.design().factors.data())].name;
+  };
+  Plot plot{.x = name(axes[0]),
+            .y = {shown_output(study, study.layout().plotted_in_sweep)},
+            .x_scale = axes[0]->geometric ? Plot::Scale::log : Plot::Scale::linear,
+            .y_scale = Plot::Scale::fitting};
+  if (axes.size() > 1) plot.by = name(axes[1]);
+  if (axes.size() > 2 || !study.request().cases.empty() || axes[0]->levels < 20) {
+    plot.kind = Plot::Kind::scatter;
+  }
+  return plot;
+}
+
+}  // namespace
+
+Plot default_plot(const Study& study) {
+  Plot plot;
+  if (study.request().kind == StudyKind::run) {
+    plot = {.stream = Stream::trajectory, .x = "t", .y = study.layout().plotted_over_time};
+  } else if (study.request().kind == StudyKind::sweep) {
+    plot = sweep_plot(study);
+  } else if (study.request().kind == StudyKind::solve) {
+    const std::vector<Column> scan = study.columns(Stream::scan);
+    plot = {.stream = Stream::scan, .x = scan[0].name, .y = {scan[1].name, scan[2].name}};
+  } else {
+    plot = {.kind = Plot::Kind::histogram,
+            .x = shown_output(study, study.layout().plotted_in_sample)};
+  }
+  plot.title = study.model().info().name;
+  for (const Setting& setting : study.design().fixed) {
+    plot.title += fmt::format("  {}={}", setting.name, excerpt(setting.value));
+  }
+  return plot;
+}
+
+PlotData::PlotData(Plot plot, const Study& study)
+    : plot_(std::move(plot)),
+      most_rows_(plot_.kind == Plot::Kind::scatter ? 40'000 : 1'000'000 / (1 + plot_.y.size())) {
+  const std::vector<Column> columns = study.columns(plot_.stream);
+  if (columns.empty()) refuse("this study has no {} to plot", name_of(plot_.stream));
+  const auto add = [&](const std::string& name) {
+    const std::size_t source = find_column(columns, name);
+    series_.push_back({columns[source], source});
+  };
+  add(plot_.x);
+  std::ranges::for_each(plot_.y, add);
+  if (!plot_.by.empty()) add(plot_.by);
+}
+
+void PlotData::take(const Table& block, std::string_view /*bytes*/) {
+  for (std::size_t row = 0; row < block.rows; ++row, ++rows_seen_) {
+    const std::uint64_t ticket = XXH3_64bits(&rows_seen_, sizeof rows_seen_);
+    if (ticket > highest_ticket_) continue;
+    tickets_.push_back(ticket);
+    for (Series& series : series_)
+      series.values.push_back(block.columns[series.source].values[row]);
+    if (tickets_.size() > most_rows_) thin();
+  }
+}
+
+void PlotData::thin() {
+  highest_ticket_ = highest_ticket_ / 4 * 3;
+  for (Series& series : series_) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < tickets_.size(); ++i) {
+      if (tickets_[i] <= highest_ticket_) series.values[kept++] = series.values[i];
+    }
+    series.values.resize(kept);
+  }
+  std::erase_if(tickets_, [&](std::uint64_t ticket) { return ticket > highest_ticket_; });
+}
+
+}  // namespace carom

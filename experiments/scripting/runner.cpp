@@ -1,0 +1,190 @@
+#include "experiments/scripting/runner.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "experiments/output/formats.hpp"
+#include "experiments/report/gnuplot.hpp"
+#include "experiments/scripting/manifest.hpp"
+#include "experiments/scripting/script.hpp"
+#include "experiments/version.hpp"
+#include "models/input/error.hpp"
+
+namespace carom {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t rows_in_report = 30;
+
+/// Runs one study into its tables, and puts their hashes into the manifest.
+Outcome run_tables(const ScriptStudy& entry, Sinks& sinks, const fs::path& folder,
+                   OutputFiles& outputs, Manifest& manifest, Progress& progress,
+                   const Notes& notes) {
+  std::vector<OutputFile*> files;
+  for (const auto& [stream, name] : entry.tables) {
+    sinks.add(stream,
+              make_writer(format_of(name), *files.emplace_back(&outputs.open(folder / name))));
+  }
+  const Outcome outcome = entry.study.run(sinks, progress, notes);
+  manifest.seeds[entry.name] = entry.study.request().options.seed;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (outcome.interrupted && outcome.rows == 0) {
+      outputs.discard(*files[i]);
+      continue;
+    }
+    files[i]->finish();
+    if (!outcome.interrupted)
+      manifest.hashes[entry.tables[i].name] = hash_of_file(files[i]->draft());
+  }
+  return outcome;
+}
+
+class ScriptRun {
+ public:
+  ScriptRun(Script& script, const Files& files, const fs::path& folder, Progress& progress,
+            const Notes& notes)
+      : script_(script),
+        folder_(folder),
+        progress_(progress),
+        notes_(notes),
+        outputs_(files.paths()),
+        manifest_{std::string(version), script.file, files.texts()},
+        report_{script.title, script.about,
+                fmt::format("Made by carom {} from {}. To check it: carom replay FOLDER", version,
+                            script.file)} {
+    // Opening each name once refuses a bad one before anything runs.
+    OutputFiles trial(files.paths());
+    for (const ScriptStudy& entry : script.studies) {
+      for (const ResultFile& table : entry.tables) trial.discard(trial.open(folder / table.name));
+      for (const auto& figure : entry.figures) trial.discard(trial.open(folder / figure.file));
+    }
+  }
+
+  ScriptOutcome run() {
+    OutputFile& report = outputs_.open(folder_ / "report.html");
+    OutputFile& manifest = outputs_.open(folder_ / manifest_name);
+    for (ScriptStudy& entry : script_.studies) {
+      if (!outcome_.interrupted) run_study(entry);
+    }
+    if (outcome_.interrupted && report_.sections.empty()) return outcome_;
+    report.write(to_html(report_));
+    manifest.write(to_json(manifest_));
+    outputs_.commit();
+    return outcome_;
+  }
+
+ private:
+  void run_study(ScriptStudy& entry) {
+    ReportSection section{entry.name, entry.title, entry.about, entry.command};
+    const bool summarised = entry.study.request().kind == StudyKind::sample;
+    Collector& head = heads_.emplace_back(summarised ? SIZE_MAX : rows_in_report);
+    section.table = &head;
+    Sinks sinks;
+    sinks.add(summarised ? Stream::summary : Stream::rows, head);
+    for (auto& figure : entry.figures) sinks.add(figure.data.plot().stream, figure.data);
+    for (ExpectationCheck& check : entry.checks) sinks.add(check.stream(), check);
+    const Outcome outcome = run_tables(entry, sinks, folder_, outputs_, manifest_, progress_,
+                                       [&](const std::string& note) {
+                                         section.notes.push_back(note);
+                                         notes_(entry.name + ": " + note);
+                                       });
+    for (const ResultFile& table : entry.tables) section.files.push_back(table.name);
+    outcome_.failed = outcome_.failed || outcome.failed;
+    outcome_.interrupted = outcome.interrupted;
+    if (outcome.interrupted) {
+      report_.notes.push_back(
+          fmt::format("Interrupted in the study {}, after {} rows.", entry.name, outcome.rows));
+      if (outcome.rows == 0) return;
+    } else {
+      for (const auto& figure : entry.figures) add_figure(figure, section);
+      for (const ExpectationCheck& check : entry.checks) {
+        const Comparison& comparison = section.comparisons.emplace_back(check.result());
+        outcome_.findings.push_back({entry.name, comparison});
+        outcome_.failed = outcome_.failed || !comparison.met;
+      }
+    }
+    report_.sections.push_back(std::move(section));
+  }
+
+  void add_figure(const ScriptStudy::Figure& figure, ReportSection& section) {
+    try {
+      const std::string& svg = section.figures.emplace_back(draw(figure.data, ImageFormat::svg));
+      const ImageFormat format = image_format_of(figure.file);
+      const std::string image = format == ImageFormat::svg ? svg : draw(figure.data, format);
+      OutputFile& file = outputs_.open(folder_ / figure.file);
+      file.write(image);
+      file.finish();
+      section.files.push_back(figure.file);
+    } catch (const NoFigure& why) {
+      if (std::ranges::count(report_.notes, why.what()) == 0)
+        notes_(report_.notes.emplace_back(why.what()));
+    }
+  }
+
+  Script& script_;
+  const fs::path& folder_;
+  Progress& progress_;
+  const Notes& notes_;
+  OutputFiles outputs_;
+  Manifest manifest_;
+  Report report_;
+  std::deque<Collector> heads_;
+  ScriptOutcome outcome_;
+};
+
+}  // namespace
+
+ScriptOutcome run_script(const fs::path& script, const fs::path& folder,
+                         const std::vector<Setting>& overrides, Progress& progress,
+                         const Notes& notes) {
+  Files files(script.parent_path(), true);
+  Script checked = read_script(script.filename().string(), files, overrides);
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) refuse("cannot make the folder '{}': {}", folder.string(), error.message());
+  return ScriptRun(checked, files, folder, progress, notes).run();
+}
+
+ReplayOutcome replay(const fs::path& folder_or_manifest, const std::vector<Setting>& overrides,
+                     Progress& progress, const Notes& notes) {
+  const fs::path path = fs::is_directory(folder_or_manifest) ? folder_or_manifest / manifest_name
+                                                             : folder_or_manifest;
+  const Manifest stored = read_manifest(path);
+  if (stored.version != version) {
+    notes(fmt::format("the results are from carom {}, and this is {}", excerpt(stored.version),
+                      version));
+  }
+  Files files(stored.inputs);
+  const Script script =
+      at_place(path.string(), [&] { return read_script(stored.script, files, overrides); });
+
+  Manifest fresh;
+  for (const ScriptStudy& entry : script.studies) {
+    const ScratchFolder scratch;
+    OutputFiles outputs({});
+    Sinks sinks;
+    if (run_tables(entry, sinks, scratch.path(), outputs, fresh, progress, [](const std::string&) {
+        }).interrupted) {
+      return {{}, true};
+    }
+  }
+
+  ReplayOutcome outcome;
+  for (const auto& [file, hash] : fresh.hashes) {
+    const auto old = stored.hashes.find(file);
+    const bool known = old != stored.hashes.end();
+    outcome.results.push_back({file, known && old->second == hash});
+    const fs::path kept = path.parent_path() / file;
+    if (!known) notes(fmt::format("the manifest has no hash for {}", file));
+    if (known && fs::is_regular_file(kept) && hash_of_file(kept) != old->second) {
+      notes(fmt::format("{} has been changed since it was written", kept.string()));
+    }
+  }
+  for (const auto& [file, hash] : stored.hashes) {
+    if (!fresh.hashes.contains(file)) outcome.results.push_back({excerpt(file), false});
+  }
+  return outcome;
+}
+
+}  // namespace carom

@@ -1,0 +1,48 @@
+// A study as the user asks for it. The command line and the scripts share these options.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "models/model.hpp"
+
+namespace carom {
+
+enum class StudyKind { run, sweep, solve, sample };
+
+inline constexpr std::array<std::string_view, 4> study_names{"run", "sweep", "solve", "sample"};
+inline constexpr std::array<std::string_view, record_kinds> record_names{"events", "trajectory",
+                                                                         "final"};
+inline constexpr std::uint64_t most_runs = 1'000'000'000'000;
+
+struct Request {
+  StudyKind kind = StudyKind::run;
+  std::string model{};
+  std::vector<Setting> settings{};
+  RunOptions options{};
+  std::vector<std::string> columns{};  ///< Empty for all.
+  std::string cases{};
+  std::string target{};
+  std::uint64_t runs = 1000;
+  unsigned threads = 0;  ///< 0 for all cores.
+};
+
+struct StudyOption {
+  std::string_view name;
+  std::string_view value;
+  std::string_view help;
+  std::optional<StudyKind> only;
+  /// Throws InputError, with the cause alone.
+  void (*apply)(Request& request, std::string_view text);
+};
+
+std::span<const StudyOption> study_options();
+
+/// A whole number from `low` to `high`, which may be written as 1e6. Throws InputError.
+std::uint64_t parse_count(std::string_view text, std::uint64_t low, std::uint64_t high);
+
+}  // namespace carom

@@ -1,0 +1,235 @@
+#include "experiments/studies/study.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "experiments/studies/roots.hpp"
+#include "experiments/studies/summary.hpp"
+#include "models/catalog.hpp"
+#include "models/input/error.hpp"
+
+namespace carom {
+namespace {
+
+constexpr std::uint64_t most_failures_named = 10;
+
+Design design_of(const Request& request, const ModelInfo& model, Files& files) {
+  for (const Setting& setting : request.settings) {
+    find_parameter(model.parameters, setting.name);
+    if (std::ranges::count(request.settings, setting.name, &Setting::name) > 1) {
+      refuse("{} is given twice", setting.name);
+    }
+  }
+  if (request.kind == StudyKind::sweep) return sweep_design(request, model, files);
+  if (request.kind == StudyKind::solve) return scan_design(request, model);
+  if (request.kind == StudyKind::sample) return sample_design(request, model);
+  return {request.settings, {}};
+}
+
+/// Names the first runs that fail, and counts the rest.
+class FailureLog {
+ public:
+  FailureLog(std::vector<Column> varied, const Notes& notes)
+      : varied_(std::move(varied)), notes_(notes) {}
+
+  void operator()(const Failure& failure, const Table& block, std::size_t row) {
+    if (++count_ > most_failures_named) return;
+    std::string run = varied_.empty() ? "the run" : fmt::format("run {} (", failure.run + 1);
+    for (std::size_t i = 0; i < varied_.size(); ++i) {
+      run += fmt::format("{}={}{}", varied_[i].name, cell_text(varied_[i], block.columns[i], row),
+                         i + 1 < varied_.size() ? " " : ")");
+    }
+    const std::string when =
+        std::isnan(failure.time) ? "at the start" : fmt::format("at t = {}", failure.time);
+    notes_(fmt::format("{} failed {}: {}", run, when, failure.cause));
+  }
+
+  /// Returns whether any run failed.
+  [[nodiscard]] bool close() const {
+    if (count_ > most_failures_named) {
+      notes_(fmt::format("{} more runs failed", count_ - most_failures_named));
+    }
+    return count_ > 0;
+  }
+
+ private:
+  std::vector<Column> varied_;
+  const Notes& notes_;
+  std::uint64_t count_ = 0;
+};
+
+}  // namespace
+
+Study::Study(Request request, Files& files)
+    : Study(request, load_model(request.model, files), files) {}
+
+Study::Study(Request request, std::shared_ptr<const Model> model, Files& files)
+    : request_(std::move(request)),
+      model_(std::move(model)),
+      design_(design_of(request_, model_->info(), files)) {
+  check_options();
+  Setup setup{design_.fixed, {}, request_.options};
+  for (const Factor& factor : design_.factors) setup.varied.push_back(factor.varied);
+  simulation_ = model_->prepare(setup, files);
+  choose_columns();
+  if (request_.kind == StudyKind::solve) {
+    at_place(fmt::format("--target '{}'", excerpt(request_.target)), [&] {
+      target_.emplace(request_.target, varied_columns().front().name, model_->info(), *simulation_);
+    });
+  }
+  check_runs();
+}
+
+void Study::check_options() const {
+  const RunOptions& options = request_.options;
+  if (request_.kind == StudyKind::solve && request_.target.empty()) {
+    refuse("solve needs an equation, such as --target 'v4 = v0/2'");
+  }
+  if (options.every && !options.record[Record::trajectory]) {
+    refuse("--every sets the grid of --trajectory, which is not given");
+  }
+  constexpr double most_grid_points = 1e10;
+  if (options.every && options.until &&
+      (*options.until - std::max(0.0, options.from)) / *options.every > most_grid_points) {
+    refuse("--every {} gives more than {} rows a run", *options.every, most_grid_points);
+  }
+}
+
+void Study::choose_columns() {
+  const std::vector<Column>& outputs = layout().outputs;
+  if (request_.columns.empty()) {
+    wanted_.resize(outputs.size());
+    std::iota(wanted_.begin(), wanted_.end(), 0);
+  }
+  const std::vector<std::string> varied = names_of(varied_columns());
+  for (const std::string& name : request_.columns) {
+    if (std::ranges::count(varied, name) > 0) continue;
+    const std::size_t index = at_place("--columns", [&] { return find_column(outputs, name); });
+    if (std::ranges::count(wanted_, index) == 0) wanted_.push_back(index);
+  }
+}
+
+// A mistake that spoils runs all over the study is bad input. One that spoils some fails those.
+void Study::check_runs() const {
+  constexpr std::uint64_t probes = 64;
+  std::optional<InputError> first_error;
+  Table inputs;
+  for (std::uint64_t probe = 0; probe < std::min(probes, design_.runs); ++probe) {
+    inputs.resize(1, design_.factors.size());
+    design_.fill(design_.runs <= probes ? probe : probe * (design_.runs - 1) / (probes - 1),
+                 inputs.columns);
+    // A draw out of range fails its own run, however few runs there are.
+    for (std::size_t i = 0; request_.kind == StudyKind::sample && i < varied_count(); ++i) {
+      const std::string& name = design_.factors[i].varied.column.name;
+      const Parameter& parameter = *find_parameter(model_->info().parameters, name).parameter;
+      if (!parameter.admits(inputs.columns[i].values[0])) return;
+    }
+    try {
+      return simulation_->check(inputs.columns, 0);
+    } catch (const InputError& error) {
+      if (!first_error) first_error = error;
+    }
+  }
+  if (first_error) throw InputError(*first_error);
+}
+
+std::vector<Column> Study::varied_columns() const {
+  std::vector<Column> columns;
+  for (const Factor& factor : design_.factors) {
+    Column& column = columns.emplace_back(factor.varied.column);
+    if (std::ranges::count(layout().outputs, column.name, &Column::name) > 0) {
+      column.name += "_initial";
+    }
+  }
+  return columns;
+}
+
+std::vector<Column> Study::columns(Stream stream) const {
+  std::vector<Column> result = varied_columns();
+  if (stream == Stream::rows) {
+    for (const std::size_t index : wanted_) result.push_back(layout().outputs[index]);
+  } else if (stream == Stream::summary) {
+    if (request_.kind != StudyKind::sample) return {};
+    return Summary(columns(Stream::rows), varied_count()).columns();
+  } else if (stream == Stream::scan) {
+    if (!target_) return {};
+    for (const Target::Side& side : target_->sides) result.push_back({side.text});
+  } else {
+    const auto kind = static_cast<std::size_t>(stream);
+    const std::vector<Column>& own = layout().records.at(kind);
+    if (!request_.options.record.at(kind)) return {};
+    for (Column& column : result) {
+      if (std::ranges::count(own, column.name, &Column::name) > 0) column.name += "_initial";
+    }
+    if (request_.kind != StudyKind::run) result.insert(result.begin(), {"run"});
+    result.insert(result.end(), own.begin(), own.end());
+  }
+  return result;
+}
+
+Outcome Study::run(const Sinks& sinks, Progress& progress, const Notes& notes) const {
+  return target_ ? solve(sinks, progress, notes) : run_design(design_, sinks, progress, notes);
+}
+
+Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& progress,
+                          const Notes& notes) const {
+  const std::vector<Column> row_columns = columns(Stream::rows);
+  std::vector<Sink*> all = sinks[Stream::rows];
+  Summary summary(row_columns, varied_count());
+  if (!sinks[Stream::summary].empty()) all.push_back(&summary);
+  const std::vector<Sink*> rows = all;
+  for (Sink* sink : rows) sink->open(row_columns, design.runs);
+
+  FailureLog failures(varied_columns(), notes);
+  Pipeline pipeline{*simulation_, design, wanted_, request_.threads, rows};
+  pipeline.label_records = request_.kind != StudyKind::run;
+  pipeline.on_failure = std::ref(failures);
+  for (const Stream stream : {Stream::events, Stream::trajectory, Stream::final}) {
+    pipeline.records.at(static_cast<std::size_t>(stream)) = sinks[stream];
+    for (Sink* sink : sinks[stream]) all.emplace_back(sink)->open(columns(stream), std::nullopt);
+  }
+
+  const std::uint64_t finished = pipeline.run(progress);
+  for (Sink* sink : all) sink->close();
+  if (!sinks[Stream::summary].empty()) {
+    const Table table = summary.table();
+    for (Sink* sink : sinks[Stream::summary]) pour(summary.columns(), table, *sink);
+  }
+  return {finished, failures.close(), finished < design.runs};
+}
+
+Outcome Study::solve(const Sinks& sinks, Progress& progress, const Notes& notes) const {
+  std::vector<Column> scan_columns = varied_columns();
+  for (const std::size_t index : target_->wanted) scan_columns.push_back(layout().outputs[index]);
+  Collector scan;
+  scan.open(scan_columns, design_.runs);
+  const std::array<Sink*, 1> scan_sinks{&scan};
+  FailureLog failures(varied_columns(), notes);
+  Pipeline pipeline{*simulation_, design_, target_->wanted, request_.threads, scan_sinks};
+  pipeline.on_failure = std::ref(failures);
+  if (pipeline.run(progress) < design_.runs) return {.interrupted = true};
+  const bool scan_failed = failures.close();
+
+  Roots roots;
+  try {
+    roots = find_roots(
+        {*simulation_, *target_, scan, request_.options.digits, progress.control, notes});
+  } catch (const Interrupted&) {
+    return {.interrupted = true};
+  }
+  for (Sink* sink : sinks[Stream::scan]) pour(columns(Stream::scan), roots.sides, *sink);
+
+  const std::uint64_t count = roots.values.values.size();
+  const Varied& varied = design_.factors.front().varied;
+  Outcome outcome = run_design({{}, {listed_factor(varied, std::move(roots.values))}, count}, sinks,
+                               progress, notes);
+  if (count == 0) {
+    const std::vector<double>& points = scan.table.columns.front().values;
+    notes(fmt::format("no root of '{}' for {} from {} to {}", request_.target, varied.column.name,
+                      points.front(), points.back()));
+  }
+  outcome.failed = outcome.failed || scan_failed || count == 0;
+  return outcome;
+}
+
+}  // namespace carom

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiments/studies/pipeline.hpp"
+#include "experiments/studies/target.hpp"
+
+namespace carom {
+
+/// The tables that a study can give. The first three are the records of its runs.
+enum class Stream { events, trajectory, final, rows, summary, scan };
+
+inline constexpr std::array<std::string_view, 6> stream_names{"events", "trajectory", "final",
+                                                              "rows",   "summary",    "scan"};
+
+inline std::string_view name_of(Stream stream) {
+  return stream_names.at(static_cast<std::size_t>(stream));
+}
+
+class Sinks {
+ public:
+  void add(Stream stream, Sink& sink) { by_stream_.at(index(stream)).push_back(&sink); }
+  Sink& add(Stream stream, std::unique_ptr<Sink> sink) {
+    add(stream, *sink);
+    return *owned_.emplace_back(std::move(sink));
+  }
+  [[nodiscard]] const std::vector<Sink*>& operator[](Stream stream) const {
+    return by_stream_.at(index(stream));
+  }
+
+ private:
+  static std::size_t index(Stream stream) { return static_cast<std::size_t>(stream); }
+
+  std::array<std::vector<Sink*>, stream_names.size()> by_stream_;
+  std::vector<std::unique_ptr<Sink>> owned_;
+};
+
+struct Outcome {
+  std::uint64_t rows = 0;
+  bool failed = false;  ///< A run failed, or a solve found no root.
+  bool interrupted = false;
+};
+
+/// Takes a line for the user, such as why a run failed.
+using Notes = std::function<void(const std::string&)>;
+
+/// A run, sweep, solve or sample that has been checked and is ready to go.
+class Study {
+ public:
+  /// Throws InputError. Runs nothing.
+  Study(Request request, Files& files);
+  Study(Request request, std::shared_ptr<const Model> model, Files& files);
+
+  [[nodiscard]] const Request& request() const { return request_; }
+  [[nodiscard]] const Model& model() const { return *model_; }
+  [[nodiscard]] const Design& design() const { return design_; }
+  [[nodiscard]] const Layout& layout() const { return simulation_->layout(); }
+  [[nodiscard]] std::size_t varied_count() const { return design_.factors.size(); }
+
+  /// Empty for a stream that this study does not have.
+  [[nodiscard]] std::vector<Column> columns(Stream stream) const;
+
+  /// Opens, fills and closes the sinks. Throws OutputError.
+  Outcome run(const Sinks& sinks, Progress& progress, const Notes& notes) const;
+
+ private:
+  void check_options() const;
+  void choose_columns();
+  void check_runs() const;
+  [[nodiscard]] std::vector<Column> varied_columns() const;
+  Outcome run_design(const Design& design, const Sinks& sinks, Progress& progress,
+                     const Notes& notes) const;
+  Outcome solve(const Sinks& sinks, Progress& progress, const Notes& notes) const;
+
+  Request request_;
+  std::shared_ptr<const Model> model_;
+  Design design_;
+  std::unique_ptr<Simulation> simulation_;
+  std::vector<std::size_t> wanted_;
+  std::optional<Target> target_;
+};
+
+}  // namespace carom

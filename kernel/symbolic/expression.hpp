@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace carom {
+
+/// A mistake in an expression, at a position counted from 0.
+class SyntaxError : public std::runtime_error {
+ public:
+  SyntaxError(const std::string& cause, std::size_t position)
+      : std::runtime_error(cause), position_(position) {}
+  [[nodiscard]] std::size_t position() const { return position_; }
+
+ private:
+  std::size_t position_;
+};
+
+// clang-format off
+enum class Operation {
+  number, name, pi,
+  add, subtract, multiply, divide, power, negate,
+  less, less_equal, greater, greater_equal, equal, not_equal, both, either, negation, choose,
+  sqrt, exp, log, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh,
+  abs, sign, min, max, floor, mod,
+};
+// clang-format on
+
+/// A parsed formula. A condition has the value 1 or 0.
+class Expression {
+ public:
+  static constexpr std::size_t max_nesting = 200;
+
+  struct Term {
+    Operation operation;
+    std::size_t operands = 0;
+    std::size_t name = 0;  ///< An index into names().
+    std::string digits{};  ///< A number as typed, so that each precision rounds it once.
+  };
+
+  /// Throws SyntaxError.
+  explicit Expression(std::string_view text);
+
+  /// The free names, in order of first use.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  /// The value, given one for each of names(). Real is double or Big.
+  template <class Real>
+  [[nodiscard]] Real evaluate(std::span<const Real> values = {}) const;
+
+ private:
+  std::vector<Term> postfix_;
+  std::vector<std::string> names_;
+};
+
+}  // namespace carom

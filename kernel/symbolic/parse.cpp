@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "kernel/symbolic/expression.hpp"
+
+namespace carom {
+namespace {
+
+struct Function {
+  std::string_view name;
+  Operation operation;
+  std::size_t operands;
+};
+
+constexpr auto functions = std::to_array<Function>({
+    {"sqrt", Operation::sqrt, 1}, {"exp", Operation::exp, 1},     {"log", Operation::log, 1},
+    {"sin", Operation::sin, 1},   {"cos", Operation::cos, 1},     {"tan", Operation::tan, 1},
+    {"asin", Operation::asin, 1}, {"acos", Operation::acos, 1},   {"atan", Operation::atan, 1},
+    {"sinh", Operation::sinh, 1}, {"cosh", Operation::cosh, 1},   {"tanh", Operation::tanh, 1},
+    {"abs", Operation::abs, 1},   {"sign", Operation::sign, 1},   {"floor", Operation::floor, 1},
+    {"min", Operation::min, 2},   {"max", Operation::max, 2},     {"mod", Operation::mod, 2},
+    {"if", Operation::choose, 3}, {"atan2", Operation::atan2, 2},
+});
+
+enum Precedence { loosest, either, both, negation, comparison, sum, product, sign, power };
+
+struct Infix {
+  std::string_view symbol;
+  Operation operation;
+  int precedence;
+};
+
+// A symbol stands before any that it starts with.
+constexpr auto infixes = std::to_array<Infix>({
+    {"or", Operation::either, either},
+    {"and", Operation::both, both},
+    {"<=", Operation::less_equal, comparison},
+    {">=", Operation::greater_equal, comparison},
+    {"==", Operation::equal, comparison},
+    {"!=", Operation::not_equal, comparison},
+    {"<", Operation::less, comparison},
+    {">", Operation::greater, comparison},
+    {"+", Operation::add, sum},
+    {"-", Operation::subtract, sum},
+    {"**", Operation::power, power},
+    {"^", Operation::power, power},
+    {"*", Operation::multiply, product},
+    {"/", Operation::divide, product},
+});
+
+bool starts_name(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool starts_number(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0 || c == '.'; }
+
+// NOLINTBEGIN(misc-no-recursion): the depth is bounded by Expression::max_nesting.
+class Parser {
+ public:
+  Parser(std::string_view text, std::vector<Expression::Term>& postfix,
+         std::vector<std::string>& names)
+      : text_(text), postfix_(postfix), names_(names) {}
+
+  void parse_all() {
+    parse(loosest);
+    if (!rest().empty()) fail(fmt::format("unexpected '{}'", rest().substr(0, 20)));
+  }
+
+ private:
+  void parse(int above) {
+    if (++depth_ > Expression::max_nesting) {
+      fail(fmt::format("nested more than {} deep", Expression::max_nesting));
+    }
+    parse_operand();
+    bool compared = false;
+    while (const Infix* infix = next_infix(above)) {
+      if (infix->precedence == comparison && std::exchange(compared, true)) {
+        fail("join two comparisons with 'and'");
+      }
+      position_ += infix->symbol.size();
+      parse(infix->precedence == power ? sign : infix->precedence);  // A power groups rightwards.
+      postfix_.push_back({infix->operation, 2});
+    }
+    --depth_;
+  }
+
+  void parse_operand() {
+    if (take("-")) {
+      parse(sign);
+      postfix_.push_back({Operation::negate, 1});
+    } else if (take("+")) {
+      parse(sign);
+    } else if (take("not")) {
+      parse(negation);
+      postfix_.push_back({Operation::negation, 1});
+    } else if (take("(")) {
+      parse(loosest);
+      expect(")");
+    } else if (!rest().empty() && starts_number(rest().front())) {
+      parse_number();
+    } else if (!word().empty()) {
+      parse_name();
+    } else {
+      fail("expected a number or a name");
+    }
+  }
+
+  void parse_number() {
+    const std::string_view text = rest();
+    double ignored = 0;
+    const char* end = std::from_chars(text.data(), text.data() + text.size(), ignored).ptr;
+    if (end == text.data()) fail("expected a number");
+    postfix_.push_back({.operation = Operation::number, .digits = std::string(text.data(), end)});
+    position_ += postfix_.back().digits.size();
+  }
+
+  void parse_name() {
+    const std::string_view name = word();
+    position_ += name.size();
+    if (take("(")) return parse_call(name);
+    if (name == "pi") return postfix_.push_back({Operation::pi});
+    const auto index = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+    if (index == names_.size()) names_.emplace_back(name);
+    postfix_.push_back({.operation = Operation::name, .name = index});
+  }
+
+  void parse_call(std::string_view name) {
+    const auto* function = std::ranges::find(functions, name, &Function::name);
+    if (function == functions.end()) fail(fmt::format("there is no function '{}'", name));
+    std::size_t operands = 0;
+    do {
+      parse(loosest);
+      ++operands;
+    } while (take(","));
+    if (operands != function->operands) {
+      fail(fmt::format("{} takes {} argument(s), not {}", name, function->operands, operands));
+    }
+    expect(")");
+    postfix_.push_back({function->operation, operands});
+  }
+
+  const Infix* next_infix(int above) {
+    const auto* infix = std::ranges::find_if(infixes, [&](const Infix& i) { return at(i.symbol); });
+    return infix != infixes.end() && infix->precedence > above ? infix : nullptr;
+  }
+
+  std::string_view rest() {
+    position_ = std::min(text_.find_first_not_of(" \t\r\n", position_), text_.size());
+    return text_.substr(position_);
+  }
+
+  std::string_view word() {
+    const std::string_view text = rest();
+    if (text.empty() || !starts_name(text.front())) return {};
+    const auto* end =
+        std::ranges::find_if(text, [](char c) { return !starts_name(c) && !starts_number(c); });
+    return {text.begin(), end};
+  }
+
+  bool at(std::string_view symbol) {
+    return starts_name(symbol.front()) ? word() == symbol : rest().starts_with(symbol);
+  }
+
+  bool take(std::string_view symbol) {
+    if (!at(symbol)) return false;
+    position_ += symbol.size();
+    return true;
+  }
+
+  void expect(std::string_view symbol) {
+    if (!take(symbol)) fail(fmt::format("expected '{}'", symbol));
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const { throw SyntaxError(cause, position_); }
+
+  std::string_view text_;
+  std::vector<Expression::Term>& postfix_;
+  std::vector<std::string>& names_;
+  std::size_t position_ = 0;
+  std::size_t depth_ = 0;
+};
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace
+
+Expression::Expression(std::string_view text) { Parser(text, postfix_, names_).parse_all(); }
+
+}  // namespace carom

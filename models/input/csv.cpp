@@ -1,0 +1,164 @@
+#include "models/input/csv.hpp"
+
+#include <algorithm>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/tokenizer.hpp>
+
+#include "models/input/error.hpp"
+#include "models/input/text.hpp"
+
+namespace carom {
+namespace {
+
+constexpr std::size_t most_lines_above_header = 100;
+
+bool is_number(const std::string& cell) { return plain_number(cell).has_value(); }
+
+// 1,234 or -12,345, which is not how 0,123 or 1,5 can be read.
+bool could_group_thousands(std::string_view number, std::size_t comma) {
+  const std::size_t first = number.starts_with('-') ? 1 : 0;
+  return number.size() == comma + 4 && comma > first && comma <= first + 3 && number[first] != '0';
+}
+
+}  // namespace
+
+CsvReader::CsvReader(std::string file, std::string_view text, const Naming& naming,
+                     const std::vector<std::string>& choices)
+    : file_(std::move(file)), rest_(text) {
+  find_header(naming, choices);
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    if (cells_[i].empty()) continue;
+    const auto name = naming(cells_[i]);
+    if (!name) {
+      refuse("{}: unknown column '{}'{}", place(), excerpt(cells_[i]), suggest(cells_[i], choices));
+    }
+    if (std::ranges::count(columns_, *name) > 0) {
+      refuse("{}: the column '{}' stands twice", place(), *name);
+    }
+    columns_.push_back(*name);
+    places_.push_back(i);
+  }
+}
+
+// The header is the first row in which most cells name a column. Rows of words above it are titles.
+void CsvReader::find_header(const Naming& naming, const std::vector<std::string>& choices) {
+  const auto known = [&](const std::string& cell) { return naming(cell).has_value(); };
+  std::string complaint;
+  while (next_record() && line_ <= most_lines_above_header) {
+    std::ptrdiff_t best = -1;
+    for (const char separator : {',', ';', '\t'}) {
+      split(separator);
+      const std::ptrdiff_t score =
+          4 * std::ranges::count_if(cells_, known) + (cells_.size() > 1 ? 1 : 0);
+      if (score > best) separator_ = separator;
+      best = std::max(best, score);
+    }
+    split(separator_);
+    const auto filled = std::ssize(cells_) - std::ranges::count(cells_, "");
+    if (filled == 0) continue;
+    const auto numbers = std::ranges::count_if(cells_, is_number);
+    if (numbers == filled) break;
+    if (numbers == 0 && 2 * std::ranges::count_if(cells_, known) >= filled) return;
+    const std::string& stranger = *std::ranges::find_if(
+        cells_, [&](const std::string& cell) { return !cell.empty() && !known(cell); });
+    if (numbers == 0 || complaint.empty()) {
+      complaint = fmt::format("{}: unknown column '{}'{}", place(), excerpt(stranger),
+                              suggest(stranger, choices));
+    }
+  }
+  if (!complaint.empty()) throw InputError(complaint);
+  refuse("{}: {}{}", file_, line_ == 0 ? "the file is empty" : "no header line names the columns",
+         line_ == 0 ? "" : suggest("", choices));
+}
+
+bool CsvReader::next_record() {
+  while (!rest_.empty()) {
+    line_ = lines_passed_ + 1;
+    const bool comment = rest_.starts_with('#') && rest_.substr(1, 1) != "N";  // Not #N/A.
+    bool quoted = false;
+    std::size_t end = 0;
+    for (; end < rest_.size(); ++end) {
+      const char c = rest_[end];
+      if (c == '"' && !comment) quoted = !quoted;
+      if (c != '\n' && c != '\r') continue;
+      if (rest_.substr(end, 2) == "\r\n") ++end;
+      ++lines_passed_;
+      if (!quoted) break;
+    }
+    if (quoted) refuse("{}: a quotation mark is never closed", place());
+    record_ = rest_.substr(0, end);
+    rest_.remove_prefix(std::min(end + 1, rest_.size()));
+    if (!comment && !trim(record_).empty()) return true;
+  }
+  return false;
+}
+
+void CsvReader::split(char separator) {
+  using Separator = boost::escaped_list_separator<char>;
+  const boost::tokenizer<Separator, std::string_view::const_iterator> fields(
+      record_, Separator("", std::string(1, separator), "\""));
+  cells_.clear();
+  for (const std::string& field : fields) cells_.emplace_back(trim(field));
+}
+
+bool CsvReader::next() {
+  do {
+    if (!next_record()) {
+      if (rows_ == 0) refuse("{}: there are no rows under the header", file_);
+      if (!first_doubtful_.empty() && !comma_is_decimal_) {
+        refuse("{} may have a decimal comma or a thousands separator; use a decimal point",
+               first_doubtful_);
+      }
+      return false;
+    }
+    split(separator_);
+  } while (std::ranges::all_of(cells_, &std::string::empty));
+
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    if (!cells_[i].empty() && !std::ranges::binary_search(places_, i)) {
+      refuse("{}: '{}' stands under no heading{}", place(), excerpt(cells_[i]),
+             separator_ == ',' ? " (a decimal comma? use a point)" : "");
+    }
+  }
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    if (places_[column] >= cells_.size() || cell(column).empty()) {
+      refuse("{}: the cell is empty", place(column));
+    }
+    settle_decimal_mark(column);
+  }
+  ++rows_;
+  return true;
+}
+
+void CsvReader::settle_decimal_mark(std::size_t column) {
+  std::string& text = cells_[places_[column]];
+  if (text.starts_with("−")) boost::replace_first(text, "−", "-");
+  const auto described = [&] { return fmt::format("{}: '{}'", place(column), excerpt(text)); };
+  const std::size_t comma = text.find(',');
+  if (comma == std::string::npos) {
+    if (first_point_.empty() && text.find('.') != std::string::npos && is_number(text)) {
+      first_point_ = described();
+    }
+  } else {
+    std::string with_point = text;
+    with_point[comma] = '.';
+    if (!is_number(with_point)) return;
+    if (first_comma_.empty()) first_comma_ = described();
+    if (!could_group_thousands(text, comma)) comma_is_decimal_ = true;
+    if (first_doubtful_.empty() && !comma_is_decimal_) first_doubtful_ = described();
+    text = with_point;
+  }
+  if (!first_point_.empty() && !first_comma_.empty()) {
+    refuse("{} has a comma, but {} has a point; use one decimal mark and no thousands separator",
+           first_comma_, first_point_);
+  }
+}
+
+std::string CsvReader::place() const { return fmt::format("{}, line {}", file_, line_); }
+
+std::string CsvReader::place(std::size_t column) const {
+  return fmt::format("{}, column {}", place(), columns_[column]);
+}
+
+}  // namespace carom

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace carom {
+
+/// Reads a table as people save it: with commas, semicolons or tabs, any line ends, and titles,
+/// comments or empty rows. What is ambiguous throws InputError with the line and the cause.
+class CsvReader {
+ public:
+  /// Gives the proper name of a column from its heading, or nothing if it is unknown.
+  using Naming = std::function<std::optional<std::string>(const std::string&)>;
+
+  /// `text` must outlive the reader. `choices` are the names to suggest for an unknown heading.
+  CsvReader(std::string file, std::string_view text, const Naming& naming,
+            const std::vector<std::string>& choices);
+
+  [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+
+  /// Moves to the next row, and says whether there is one. A table without rows is an error.
+  bool next();
+
+  /// A cell of this row, never empty, with a decimal comma turned into a point.
+  [[nodiscard]] const std::string& cell(std::size_t column) const {
+    return cells_[places_[column]];
+  }
+
+  /// "FILE, line N, column NAME"
+  [[nodiscard]] std::string place(std::size_t column) const;
+
+ private:
+  bool next_record();
+  void split(char separator);
+  void find_header(const Naming& naming, const std::vector<std::string>& choices);
+  void settle_decimal_mark(std::size_t column);
+  [[nodiscard]] std::string place() const;
+
+  std::string file_;
+  std::string_view rest_;
+  std::string_view record_;
+  std::size_t line_ = 0;
+  std::size_t lines_passed_ = 0;
+  std::size_t rows_ = 0;
+  char separator_ = ',';
+  std::vector<std::string> columns_;
+  std::vector<std::size_t> places_;
+  std::vector<std::string> cells_;
+
+  std::string first_comma_;  // Where each way of writing a number was first seen.
+  std::string first_point_;
+  std::string first_doubtful_;  // 1,234 is a decimal only if another cell shows that it must be.
+  bool comma_is_decimal_ = false;
+};
+
+}  // namespace carom

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace carom {
+
+/// The one way in for input files. It knows what was read, so that no output overwrites an input
+/// and a manifest can hold every input.
+class Files {
+ public:
+  using Texts = std::map<std::string, std::string>;
+  static constexpr std::size_t default_limit = std::size_t{1} << 30U;
+
+  /// Reads from the disk, names being relative to `folder`.
+  explicit Files(std::filesystem::path folder = {}, bool keep_texts = false)
+      : folder_(std::move(folder)), keep_texts_(keep_texts) {}
+
+  /// Reads from `texts` alone.
+  explicit Files(Texts texts) : texts_(std::move(texts)), on_disk_(false) {}
+
+  /// The text of a file, without a byte-order mark. Throws InputError.
+  std::string read(const std::string& name, std::size_t limit = default_limit);
+
+  [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
+  [[nodiscard]] const Texts& texts() const { return texts_; }
+
+ private:
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> paths_;
+  Texts texts_;
+  bool keep_texts_ = false;
+  bool on_disk_ = true;
+};
+
+}  // namespace carom
