@@ -1,0 +1,11 @@
+add_executable(carom_bench EXCLUDE_FROM_ALL
+  baselines.cpp
+  chain_processes.cpp
+  chain_sweeps.cpp
+  harness.cpp
+  main.cpp
+)
+target_link_libraries(carom_bench PRIVATE carom::carom)
+target_compile_definitions(carom_bench PRIVATE CAROM_PROGRAM="$<TARGET_FILE:carom>")
+add_dependencies(carom_bench carom)
+set_source_files_properties(baselines.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")

@@ -69,7 +69,7 @@ class Wide {
 
   Wide(double fraction, std::int64_t page) : fraction_(fraction), page_(page) {}
 
-  static Wide normalised(double fraction, std::int64_t page) {
+  [[gnu::always_inline]] static Wide normalised(double fraction, std::int64_t page) {
     constexpr std::uint64_t lowest = std::bit_cast<std::uint64_t>(0x1p-256) << 1U;
     constexpr std::uint64_t span = (std::bit_cast<std::uint64_t>(0x1p256) << 1U) - lowest;
     const std::uint64_t magnitude = std::bit_cast<std::uint64_t>(fraction) << 1U;

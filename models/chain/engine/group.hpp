@@ -102,7 +102,7 @@ class Group {
   }
 
   /// Performs the next event. With `detailed`, the result has positions and velocities.
-  void fire(Happening<Real>& result, bool detailed) {
+  [[gnu::flatten]] void fire(Happening<Real>& result, bool detailed) {
     if (suspect_) {
       pass_to_limit(result, detailed);
     } else {
@@ -139,10 +139,12 @@ class Group {
   void collide(Happening<Real>& result, bool detailed) {
     const auto [flight, j] = *next_;
     const bool in_burst = watching_ && is_instant(flight);
-    if (!in_burst) {
-      watch_.end_burst();
-      dissolve();
-    }
+    if (!in_burst) watch_.end_burst();
+    // A pile that gravity has settled need not collapse again under a blow from outside.
+    const auto is_blow = [&, flight = flight, j = j] {
+      return flight > Fine(0.0) && -row_[j].rate > watch_.settling_speed(clock_) * Fine(256.0);
+    };
+    if (!in_burst || (settled_ && is_blow())) dissolve();
     const bool moved = flight > Fine(0.0);
     if (moved) {
       for (std::size_t s = first_; s <= last_; s = row_.next(s)) row_.advance(row_[s], s, flight);
@@ -174,7 +176,7 @@ class Group {
     row_.merge(suspect_->first, suspect_->last);
     after_bonding();
     if (detailed) end_report(result);
-    if (suspect_->settles) dissolve();
+    settled_ = suspect_->settles;
     cursor_ = first_;
     suspect_.reset();
   }
@@ -190,6 +192,7 @@ class Group {
 
   void dissolve() {
     if (!row_.has_passing_bonds()) return;
+    settled_ = false;
     const std::size_t begin = row_[first_].other_end;
     row_.dissolve(first_, last_);
     first_ = begin;
@@ -271,6 +274,7 @@ class Group {
   std::vector<std::size_t> covered_;
   bool open_ = false;
   bool bonded_ = false;
+  bool settled_ = false;
 
   Time<Real> clock_;
   Fine elapsed_ = Fine(0.0);  // Since clock_.

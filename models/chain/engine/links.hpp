@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <type_traits>
 
 #include "kernel/predict/closed_form.hpp"
 
@@ -25,6 +26,11 @@ template <class Real, class Index, class Links>
 FirstToClose<Real, Index> first_to_close(const Links& links) {
   FirstToClose<Real, Index> first{Index(no_link)};
   for (std::size_t j = 0; j < links.size(); ++j) {
+    if constexpr (std::is_integral_v<Index>) {
+      // A single run can pass over the gaps that open, and stop at one that is due.
+      if (links[j].rate >= Real(0.0)) continue;
+      if (first.gap == Real(0.0)) break;
+    }
     first.offer(links[j].gap, links[j].rate, Index(static_cast<double>(j)));
   }
   return first;
@@ -56,6 +62,33 @@ void strike_each(Links& links, const Lanes& j, const Lanes& rate) {
     if (i + 1 < links.size()) factor = select(at(i + 1), link.from_right, factor);
     link.rate = select(at(i), link.rebound * rate, sum_or_zero(link.rate, factor * rate));
   }
+}
+
+/// The whole step on the guess that link j is next in every lane, which needs no masks. It lowers
+/// `margin` to zero or less unless the guess is right and no gap or rate comes near enough to zero
+/// to be rounded there. While the margin stays positive, the bits are those of the steps above.
+template <class Lanes, class Links>
+Lanes guessed_step(Links& links, std::size_t j, Lanes& margin) {
+  constexpr double clearly = 0x1p-40;
+  const Lanes rate = links[j].rate;
+  const Lanes flight = closing_time(links[j].gap, rate);
+  Lanes least = -rate;
+  const auto kick = [&](Link<Lanes>& link, const Lanes& factor) {
+    link.rate = link.rate + factor * rate;
+    least = smaller(add_scaled(abs(link.rate), rate, clearly), least);
+  };
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    if (i == j) continue;
+    const Lanes moved = links[i].gap + flight * links[i].rate;
+    margin = smaller(add_scaled(moved, links[i].gap, -clearly), margin);
+    links[i].gap = moved;
+  }
+  if (j > 0) kick(links[j - 1], links[j - 1].from_right);
+  if (j + 1 < links.size()) kick(links[j + 1], links[j + 1].from_left);
+  links[j].gap = Lanes(0.0);
+  links[j].rate = links[j].rebound * rate;
+  margin = smaller(least, margin);
+  return flight;
 }
 
 }  // namespace carom::chain

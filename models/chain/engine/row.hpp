@@ -30,7 +30,8 @@ class Row {
     Fine v = Fine(0.0);
     Real x = Real(0.0);           ///< Of a wall: the centre of a sphere that touches it.
     std::uint32_t other_end = 0;  ///< Of the body, in its first and last site.
-    bool hit = false;             ///< For the watch on collapse.
+    bool hit = false;             ///< Lately, for the watch on collapse.
+    bool collapsed = false;       ///< Ever.
   };
 
   /// Without `tracked`, positions and velocities are left to ShortStart.
@@ -263,6 +264,7 @@ class Row {
 
   void stop_at(std::size_t j) {
     sites_[j].gap = Fine(0.0);
+    sites_[j].collapsed = true;
     strike(j, Real(0.0));
   }
 

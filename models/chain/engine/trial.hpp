@@ -52,7 +52,7 @@ class Trial {
   [[nodiscard]] std::uint64_t logged_steps() const { return 128 * links.size(); }
 
   /// Takes in the leg that has just moved `links` on.
-  void judge(const Leg& leg) {
+  [[gnu::noinline]] void judge(const Leg& leg) {
     if (!leg.all_hit) {
       verdict_ = Verdict::does_not;
       return;
@@ -66,7 +66,7 @@ class Trial {
 
   /// Runs and judges one leg. `poll` is called now and then, and may throw.
   template <class Poll>
-  void run_leg(const Poll& poll) {
+  [[gnu::flatten]] void run_leg(const Poll& poll) {
     Leg leg;
     std::vector<bool> hit(links.size());
     for (std::uint64_t left = leg_steps_; left > 0; --left) {

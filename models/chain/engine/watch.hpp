@@ -39,8 +39,8 @@ class Watch {
   }
 
   /// Looks at the gaps around j, among the sites from `first` to `last`.
-  std::optional<Suspect<Fine>> look(std::size_t j, std::size_t first, std::size_t last,
-                                    const Time<Real>& now) {
+  [[gnu::noinline]] std::optional<Suspect<Fine>> look(std::size_t j, std::size_t first,
+                                                      std::size_t last, const Time<Real>& now) {
     std::optional<Suspect<Fine>> suspect;
     if (steps_ > first_window) {
       Suspect<Fine> active{j, j};
@@ -50,15 +50,31 @@ class Watch {
       while (active.last < last && row_[row_.next(active.last)].hit) {
         active.last = row_.next(active.last);
       }
-      if (examine(active, now)) suspect = std::move(active);
+      if (relapses(active) || examine(active, now)) suspect = std::move(active);
     }
     for (std::size_t s = first; s <= last; s = row_.next(s)) row_[s].hit = false;
     window_time_ = window_speed_ = Fine(0.0);
     return suspect;
   }
 
+  /// Gravity takes this speed away within 256 roundings of the clock.
+  [[nodiscard]] Fine settling_speed(const Time<Real>& now) const {
+    return row_.gravity() * Fine(Real(now.value() * epsilon<Real>() * 256));
+  }
+
  private:
   static constexpr std::uint64_t first_window = 8;
+  static constexpr std::uint64_t longest_relapse = 1U << 15U;
+
+  // Touching spheres take a number of steps that grows exponentially with their number. For those
+  // that have collapsed before, the count is already infinite and their order is a convention.
+  [[nodiscard]] bool relapses(const Suspect<Fine>& group) const {
+    if (steps_ < longest_relapse || window_time_ > Fine(0.0)) return false;
+    std::size_t collapsed = 0;
+    for (std::size_t j = group.first; j <= group.last; j = row_.next(j))
+      collapsed += row_[j].collapsed ? 1 : 0;
+    return collapsed >= 3;
+  }
 
   bool examine(Suspect<Fine>& group, const Time<Real>& now) const {
     Fine speed(0.0);
@@ -67,8 +83,8 @@ class Watch {
     }
     const bool on_left_wall = row_.fixed_before(group.first);
     const bool jammed = on_left_wall && row_.fixed_after(group.last);
-    const Fine lost_speed = row_.gravity() * Fine(Real(now.value() * epsilon<Real>()));
-    group.settles = on_left_wall && !jammed && speed <= lost_speed * Fine(256.0);
+
+    group.settles = on_left_wall && !jammed && speed <= settling_speed(now);
     const bool dying = speed * Fine(256.0) <= window_speed_;
     if (speed == Fine(0.0) || !(jammed || group.settles || dying)) return false;
 

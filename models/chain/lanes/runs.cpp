@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "kernel/laws/impact.hpp"
 #include "kernel/schedule/simulator.hpp"
@@ -84,6 +85,31 @@ class Waiting {
   std::vector<double> values_;
 };
 
+/// The first collisions of one run. Its neighbours in a sweep nearly always have the same.
+class Route {
+ public:
+  [[nodiscard]] std::span<const std::uint8_t> links() const { return {links_.data(), length_}; }
+
+  void forget() { length_ = 0; }
+  void note(unsigned step, double link) {
+    if (link >= 0 && step == length_) links_[length_++] = static_cast<std::uint8_t>(link);
+  }
+
+  /// After each miss in a row it lets twice as many blocks go by, so that misses cost little.
+  bool is_worth_trying() { return rest_ == 0 || --rest_ == 0; }
+  void hit() { misses_ = 0; }
+  void miss() {
+    rest_ = 1U << misses_;
+    misses_ = std::min(misses_ + 1, 6U);
+  }
+
+ private:
+  std::array<std::uint8_t, stretch> links_{};
+  std::size_t length_ = 0;
+  unsigned misses_ = 0;
+  unsigned rest_ = 0;
+};
+
 class LaneRuns {
  public:
   explicit LaneRuns(const Job<double>& job)
@@ -101,6 +127,7 @@ class LaneRuns {
     }
     for (const Output& output : job.outputs) {
       wants_x_ = wants_x_ || output.kind == Output::x;
+      wants_t_ = wants_t_ || wants_x_ || output.kind == Output::t;
       wants_totals_ = wants_totals_ || output.kind >= Output::energy;
       wants_v_ = wants_v_ || wants_totals_ || output.kind == Output::v;
     }
@@ -116,6 +143,7 @@ class LaneRuns {
       const bool fresh = next < job_.count && waiting_.size() < lanes;
       if (fresh) {
         start(links, next);
+        follow_route(links);
       } else {
         waiting_.pop(block_, lane_numbers_);
       }
@@ -179,28 +207,61 @@ class LaneRuns {
       valid = gather_inputs();
     }
     if (start_varies_) set_start();
-    block_.clock = block_.clock_remainder = block_.elapsed = zero;
-    block_.collisions = block_.shifts = zero;
+    block_.clock = block_.clock_remainder = block_.shifts = zero;
+    set_links(links);
+    // At e = 0 spheres bond, and just above it one stretch can leave the range of a double.
+    const Mask unfit = !(valid && suitable_ && parameters_.e >= Batch(0x1p-12));
+    all_fit_ = !any(unfit);
+    if (!all_fit_) hand_over(unfit, unfit, false);
+  }
 
-    Batch from_left = zero;
+  template <class Links>
+  void set_links(Links links) {
+    block_.elapsed = block_.collisions = Batch(0.0);
     for (std::size_t i = 0; i < links.size(); ++i) {
       const std::size_t j = first_gap_ + i;
       const bool wall = j == 0 || j == start_.n;
       const Impact<Batch> impact(shares_[i], wall ? parameters_.wall_restitution() : parameters_.e);
+      links[i].gap = start_.gap[j];
+      links[i].rate = start_.rate[j];
+      links[i].rebound = impact.rebound;
       if (i > 0) links[i - 1].from_right = impact.first;
-      links[i] = {start_.gap[j], start_.rate[j], impact.rebound, from_left, zero};
-      from_left = impact.second;
+      if (i + 1 < links.size()) links[i + 1].from_left = impact.second;
     }
-    // At e = 0 spheres bond, and just above it one stretch can leave the range of a double.
-    const Mask unfit = !(valid && suitable_ && parameters_.e >= Batch(0x1p-12));
-    if (any(unfit)) hand_over(unfit, unfit, false);
   }
+
+  /// Takes a fresh block along the route if all its lanes go that way.
+  template <class Links>
+  void follow_route(Links links) {
+    if (limited() || !all_fit_ || !route_.is_worth_trying()) return;
+    Batch margin(1.0);
+    Batch elapsed(0.0);
+    for (const std::size_t j : route_.links()) elapsed = elapsed + guessed_step(links, j, margin);
+    noting_route_ = true;
+    if (any(margin <= Batch(0.0))) {
+      route_.miss();
+      route_.forget();
+      return set_links(links);
+    }
+    if (!route_.links().empty()) route_.hit();
+    steps_taken_ = static_cast<unsigned>(route_.links().size());
+    block_.elapsed = elapsed;
+    block_.collisions = Batch(steps_taken_);
+  }
+
+  [[nodiscard]] bool limited() const { return job_.limits.until || job_.limits.max_events; }
 
   /// Runs stretches until few lanes are left, and says whether any run has ended.
   template <class Links>
   bool run_block(Links links, bool to_the_end) {
-    const bool limited = job_.limits.until || job_.limits.max_events;
-    while (limited ? run_stretch<true>(links) : run_stretch<false>(links)) {
+    Batch fastest(0.0);
+    for (const Link<Batch>& link : links) fastest = smaller(link.rate, fastest);
+    if (steps_taken_ > 0 && steps_taken_ < stretch && !any(fastest < Batch(0.0))) {
+      steps_taken_ = 0;
+      noting_route_ = false;
+      return true;
+    }
+    while (limited() ? run_stretch<true>(links) : run_stretch<false>(links)) {
       const std::size_t going = end_stretch();
       if (going == 0) break;
       if (to_the_end || 8 * going >= 7 * lanes) continue;
@@ -226,7 +287,9 @@ class LaneRuns {
       const Time<double> end = within_rounding_of(*job_.limits.until);
       time_left = Time<Batch>(Batch(end.value()), Batch(end.remainder())) - clock();
     }
-    unsigned step = 0;
+    const unsigned first_step = std::exchange(steps_taken_, 0);
+    const bool noting = std::exchange(noting_route_, false);
+    unsigned step = first_step;
     for (; step < stretch; ++step) {
       auto first = first_to_close<Batch, Batch>(links);
       Mask going = first.found();
@@ -238,6 +301,7 @@ class LaneRuns {
         flight = select(going, flight, zero);
         first.index = select(going, first.index, Batch(no_link));
       }
+      if (noting) route_.note(step, first.index.at(lanes - 1));
       elapsed = elapsed + flight;
       collisions = select(going, collisions + Batch(1.0), collisions);
       fly(links, flight);
@@ -245,7 +309,7 @@ class LaneRuns {
     }
     if (step == stretch) {
       // A lane that ended earlier has a count that is behind that of its stretch.
-      going_ = collisions - block_.collisions == Batch(stretch);
+      going_ = collisions - block_.collisions == Batch(stretch - first_step);
     }
     block_.elapsed = elapsed;
     block_.collisions = collisions;
@@ -317,7 +381,7 @@ class LaneRuns {
   void finish(Links links, const Write& write) {
     const Batch zero(0.0);
     const Mask at_limit = block_.collisions >= most_events();
-    Batch t = (clock() + block_.elapsed).value();
+    Batch t = wants_t_ ? (clock() + block_.elapsed).value() : zero;
     if (job_.limits.until) {
       t = select(at_limit, t, Batch(*job_.limits.until));
       const Batch rest = (Time<Batch>(t) - clock()) - block_.elapsed;
@@ -353,7 +417,7 @@ class LaneRuns {
     return Batch(job_.limits.max_events ? static_cast<double>(*job_.limits.max_events) : infinity);
   }
 
-  Block block_;
+  Block block_{};
   std::array<Shares<Batch>, most_short_spheres> shares_;
   Batch lane_numbers_;
   ShortStart<Batch>::PerSphere x_, v_;
@@ -364,9 +428,14 @@ class LaneRuns {
   std::size_t first_gap_;
   std::size_t link_count_;
   Waiting waiting_;
+  Route route_;
+  unsigned steps_taken_ = 0;  // Of the stretch to come, along the route.
+  bool noting_route_ = false;
+  bool all_fit_ = false;
   std::vector<const Parameter*> ranges_;
   std::vector<Handover> handovers_;
   bool start_varies_ = false;
+  bool wants_t_ = false;
   bool wants_x_ = false;
   bool wants_v_ = false;
   bool wants_totals_ = false;
