@@ -124,6 +124,14 @@ void against_general_loop(const std::string& name, const std::vector<double>& e,
   report_ratio(name, seconds[0] * per_run, seconds[1] * per_run, "ns", 2.5);
 }
 
+void against_one_lane(const std::string& name, const std::vector<double>& e, std::size_t spheres) {
+  Sweep lanes(e, std::vector<double>(spheres, 1), widest_simd());
+  Sweep scalar(e, std::vector<double>(spheres, 1), Simd::none);
+  const auto seconds = race({std::ref(lanes), std::ref(scalar)}, 3);
+  const double per_run = 1e6 / static_cast<double>(e.size());
+  report_ratio(name, seconds[0] * per_run, seconds[1] * per_run, "us", 2.5);
+}
+
 }  // namespace
 
 void chain_sweeps() {
@@ -140,9 +148,11 @@ void chain_sweeps() {
                        {1, 1, 1, 1});
   against_general_loop("collapse of 4, random e in [0.072, 0.1715]", randomly(0.072, 0.1715, 4096),
                        {1, 1, 1, 1});
-  against_general_loop("collapse of 3, e from 0.001 to 0.07", evenly(0.001, 0.07, 4096), {1, 1, 1});
-  against_general_loop("collapse of 6, random e in [0.2, 0.33]", randomly(0.2, 0.33, 2048),
-                       std::vector<double>(6, 1));
+  heading("Collapses run to their end, against the same with --simd none (a run, one core)");
+  against_one_lane("4 spheres, e from 0 to 0.1715", evenly(0, 0.1715, 4096), 4);
+  against_one_lane("3 spheres, e from 0.001 to 0.07", evenly(0.001, 0.07, 1U << 16U), 3);
+  against_one_lane("6 spheres, random e in [0, 0.33]", randomly(0, 0.33, 2048), 6);
+  against_one_lane("16 spheres, random e in [0, 0.6]", randomly(0, 0.6, 512), 16);
 }
 
 }  // namespace carom::bench

@@ -37,3 +37,4 @@ add_executable(carom
   cli/study_command.cpp
 )
 target_link_libraries(carom PRIVATE carom::carom Boost::program_options)
+target_link_options(carom PRIVATE LINKER:--as-needed)

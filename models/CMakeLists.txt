@@ -19,6 +19,6 @@ add_library(carom_models
 )
 add_library(carom::models ALIAS carom_models)
 target_link_libraries(carom_models PUBLIC carom::kernel tomlplusplus::tomlplusplus)
-# With type-based alias analysis, GCC 12 at -O3 drops stores to the lanes' state.
+# With type-based alias analysis, GCC 12 at -O3 can miss stores to copies of a Batch.
 set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp
   PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)

@@ -40,13 +40,20 @@ class NpyWriter final : public Sink {
   }
 
   void encode(const Table& block, std::string& bytes) const override {
-    const std::size_t rows = block.rows;
+    constexpr std::size_t tile =
+        256;  // Its bytes stay in the first cache while each column is added.
+    bytes.resize(block.rows * row_bytes_);
+    for (std::size_t first = 0; first < block.rows; first += tile) {
+      interleave(block, first, std::min(tile, block.rows - first), &bytes[first * row_bytes_]);
+    }
+  }
+
+  void interleave(const Table& block, std::size_t first, std::size_t rows, char* bytes) const {
     const std::size_t stride = row_bytes_;
-    bytes.resize(rows * stride);
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const Field& field = fields_[i];
-      const double* values = block.columns[i].values.data();
-      char* to = bytes.data() + field.offset;
+      const double* values = &block.columns[i].values[first];
+      char* to = bytes + field.offset;
       if (field.words.empty()) {
 #pragma GCC unroll 4
         for (std::size_t row = 0; row < rows; ++row) {

@@ -32,6 +32,12 @@ inline constexpr std::size_t vector_lanes = hn::MaxLanes(Tag());
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would be compiled for the baseline processor.
 struct Mask {
+  static Mask all() {
+    Mask mask;
+    CAROM_EACH_VECTOR mask.part[i] = hn::FirstN(Tag(), vector_lanes);
+    return mask;
+  }
+
   hn::Mask<Tag> part[batch_vectors];
 };
 
@@ -39,6 +45,14 @@ struct Batch {
   static constexpr std::size_t lanes = batch_vectors * vector_lanes;
 
   Batch() = default;
+  // The compiler's own copies move 16 bytes at a time, which stalls the wider loads that follow.
+  Batch(const Batch& other) { CAROM_EACH_VECTOR part[i] = other.part[i]; }
+  Batch& operator=(
+      const Batch& other) {  // NOLINT(bugprone-unhandled-self-assignment,cert-oop54-cpp)
+    CAROM_EACH_VECTOR part[i] = other.part[i];
+    return *this;
+  }
+  ~Batch() = default;
   explicit Batch(double value) { CAROM_EACH_VECTOR part[i] = hn::Set(Tag(), value); }
 
   static Batch load(const double* from) {
@@ -57,12 +71,8 @@ struct Batch {
     return value;
   }
 
-  /// Stores the chosen lanes side by side. It may write `lanes` values.
-  void store_packed(const Mask& chosen, double* to) const {
-    CAROM_EACH_VECTOR {
-      hn::StoreU(hn::Compress(part[i], chosen.part[i]), Tag(), to);
-      to += hn::CountTrue(Tag(), chosen.part[i]);
-    }
+  [[nodiscard]] double last() const {
+    return hn::ExtractLane(part[batch_vectors - 1], vector_lanes - 1);
   }
 
   hn::Vec<Tag> part[batch_vectors];

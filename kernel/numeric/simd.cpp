@@ -2,17 +2,29 @@
 
 #include <array>
 
-#include <hwy/targets.h>
+#include <hwy/detect_targets.h>
 
 namespace carom {
 
 const std::vector<Simd>& available_simd() {
   static const std::vector<Simd> levels = [] {
-    const auto targets = hwy::SupportedTargets() & HWY_TARGETS;
+    // Highway's own detection is in its shared library, which takes milliseconds to load.
     std::vector<Simd> found{Simd::none};
-    if ((targets & HWY_NEON) != 0) found.push_back(Simd::neon);
-    if ((targets & HWY_AVX2) != 0) found.push_back(Simd::avx2);
-    if ((targets & HWY_AVX3) != 0) found.push_back(Simd::avx512);
+#if HWY_TARGETS & HWY_NEON
+    found.push_back(Simd::neon);
+#endif
+#if HWY_TARGETS & HWY_AVX2
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2")) {
+      found.push_back(Simd::avx2);
+    }
+#endif
+#if HWY_TARGETS & HWY_AVX3
+    if (__builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw")) {
+      found.push_back(Simd::avx512);
+    }
+#endif
     return found;
   }();
   return levels;

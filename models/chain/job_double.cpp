@@ -1,4 +1,5 @@
 #include <map>
+#include <tuple>
 
 #include "models/chain/lanes/lanes.hpp"
 #include "models/chain/single_runs.hpp"
@@ -38,13 +39,16 @@ class Finisher {
   }
 
   void run_trials() {
-    std::map<std::pair<std::size_t, std::uint64_t>, std::vector<Trial<Wide>*>> alike;
+    std::map<std::tuple<std::size_t, std::uint64_t, bool>, std::vector<Trial<Wide>*>> alike;
     for (const auto& member : parked_) {
       Trial<Wide>* trial = member->run.open_trial();
-      alike[{trial->links.size(), trial->leg_steps()}].push_back(trial);
+      alike[{trial->links.size(), trial->leg_steps(), trial->patient()}].push_back(trial);
     }
     for (auto& [shape, trials] : alike) {
-      if (trials.size() > 1) trials = run_legs_on_lanes(job_.options.simd, trials, job_.control);
+      const std::size_t fewest = trials.front()->touching() ? 8 : 2;
+      if (trials.size() >= fewest && !trials.front()->patient()) {
+        trials = run_legs_on_lanes(job_.options.simd, trials, job_.control);
+      }
       for (Trial<Wide>* trial : trials) trial->run_leg([&] { job_.control.check(); });
     }
     for (auto& member : std::exchange(parked_, {})) {

@@ -66,6 +66,15 @@ class Group {
     watch_.end_burst();
   }
 
+  /// Starts to load what a collision at gap j will need.
+  void prefetch(std::size_t j) const {
+    for (std::size_t s = std::max<std::size_t>(j, 1) - 1; s <= std::min(j + 2, row_.size() + 1);
+         ++s) {
+      row_.prefetch(s);
+      __builtin_prefetch(&stamps_[s]);
+    }
+  }
+
   /// Closes the group. Calls cancel(j) for each gap that may be gone, and then reschedule(j, now)
   /// for each that is left.
   template <class Cancel, class Reschedule>

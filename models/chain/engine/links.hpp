@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <type_traits>
 
 #include "kernel/predict/closed_form.hpp"
 
@@ -19,6 +18,10 @@ struct Link {
   Real from_right;  ///< For an impact at the link after.
 };
 
+/// Collisions are taken this many at a time: their flights are summed before they go onto the
+/// two-part clock, and the state is kept in range.
+inline constexpr unsigned stretch = 16;
+
 /// No link, and no link's neighbour.
 inline constexpr double no_link = -2;
 
@@ -26,11 +29,6 @@ template <class Real, class Index, class Links>
 FirstToClose<Real, Index> first_to_close(const Links& links) {
   FirstToClose<Real, Index> first{Index(no_link)};
   for (std::size_t j = 0; j < links.size(); ++j) {
-    if constexpr (std::is_integral_v<Index>) {
-      // A single run can pass over the gaps that open, and stop at one that is due.
-      if (links[j].rate >= Real(0.0)) continue;
-      if (first.gap == Real(0.0)) break;
-    }
     first.offer(links[j].gap, links[j].rate, Index(static_cast<double>(j)));
   }
   return first;
@@ -62,6 +60,26 @@ void strike_each(Links& links, const Lanes& j, const Lanes& rate) {
     if (i + 1 < links.size()) factor = select(at(i + 1), link.from_right, factor);
     link.rate = select(at(i), link.rebound * rate, sum_or_zero(link.rate, factor * rate));
   }
+}
+
+/// The largest size of a quantity over the links.
+template <class Real, class Links>
+Real largest_of(const Links& links, Real Link<Real>::*quantity) {
+  Real largest(0.0);
+  for (const Link<Real>& link : links) largest = larger(largest, abs(link.*quantity));
+  return largest;
+}
+
+/// Whether some links have fallen so far below the others that one scale cannot hold them all.
+template <class Real, class Links>
+auto has_split(const Links& links, Real Link<Real>::*quantity) {
+  const Real largest = largest_of(links, quantity);
+  Real least = largest;
+  for (const Link<Real>& link : links) {
+    const Real size = abs(link.*quantity);
+    least = select(size > Real(0.0), smaller(least, size), least);
+  }
+  return least * Real(0x1p200) < largest;
 }
 
 /// The whole step on the guess that link j is next in every lane, which needs no masks. It lowers

@@ -21,7 +21,10 @@ class OnCalendar {
   }
 
   void fire(const Event<Real>& event, Calendar<Real>& calendar) {
-    if (!group_.is_open()) group_.open(event.id, event.time);
+    if (!group_.is_open()) {
+      if (!calendar.empty()) group_.prefetch(calendar.top().id);
+      group_.open(event.id, event.time);
+    }
     group_.fire(last_, detailed_);
     while (auto* trial = group_.open_trial()) trial->run_leg([&] { control_.check(); });
     if (group_.next_is_now()) return calendar.schedule(group_id(), event.time, -1);

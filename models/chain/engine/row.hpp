@@ -73,6 +73,12 @@ class Row {
   Site& operator[](std::size_t s) { return sites_[s]; }
   const Site& operator[](std::size_t s) const { return sites_[s]; }
 
+  void prefetch(std::size_t s) const {
+    __builtin_prefetch(&sites_[s].other_end);
+    __builtin_prefetch(&sites_[s]);
+    __builtin_prefetch(&mass_[s]);
+  }
+
   /// Whether there is something on both sides of j.
   [[nodiscard]] bool is_gap(std::size_t j) const {
     return j == 0 ? p_.left.has_value() : j < n_ || (j == n_ && p_.right.has_value());

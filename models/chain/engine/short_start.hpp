@@ -4,14 +4,12 @@
 
 #include <array>
 
+#include "models/chain/engine/links.hpp"
 #include "models/chain/parameters.hpp"
 
 namespace carom::chain {
 
 inline constexpr std::size_t most_short_spheres = 16;
-
-/// The flights of this many collisions are summed before they are added to the two-part clock.
-inline constexpr unsigned stretch = 16;
 
 /// Whether the shape of a chain suits the lanes. Its values must suit them too: ShortStart::even.
 template <class Real, class Stored>
@@ -66,41 +64,37 @@ class ShortStart {
     return heaviest <= lightest * Real(1024.0) && g_ == Real(0.0) && tightest == Real(0.0);
   }
 
-  /// `rate_at(j)` is the rate of gap j now.
-  template <class RateAt>
-  void velocities(const RateAt& rate_at, PerSphere& v) const {
-    Real first = left ? rate_at(0) : Real(0.0);
+  /// `rates(j)` is the rate of gap j now.
+  template <class Rates>
+  void velocities(const Rates& rates, PerSphere& v) const {
+    Real velocity = left ? rates(0) : Real(0.0);
     if (right) {
-      for (std::size_t j = n; j > 0; --j) first = sum_or_zero(first, -rate_at(j));
+      for (std::size_t j = n; j > 0; --j) velocity = sum_or_zero(velocity, -rates(j));
     } else if (!left) {
       Real relative(0.0);
-      for (std::size_t j = 1; j < n; ++j) relative = relative + rate_at(j) * mass_from_[j];
-      first = sum_or_zero(momentum_, -relative) / mass_from_[0];
+      for (std::size_t j = 1; j < n; ++j) relative = relative + rates(j) * mass_from_[j];
+      velocity = sum_or_zero(momentum_, -relative) / mass_from_[0];
     }
-    v[0] = unless_unchanged(first, v_[0], first);
+    v[0] = velocity = unless_unchanged(velocity, v_[0], velocity);
     for (std::size_t j = 1; j < n; ++j) {
-      const Real rate_now = rate_at(j);
-      const Real next = unless_unchanged(v[j - 1] + rate_now, v_[j], v[j - 1]);
-      v[j] = select(rate_now == Real(0.0), v[j - 1], next);
+      v[j] = velocity = unless_unchanged(velocity + rates(j), v_[j], rates(j));
     }
   }
 
-  /// `gap_at(j)` is gap j at the time t.
-  template <class GapAt>
-  void positions(const GapAt& gap_at, const Real& t, PerSphere& x) const {
-    Real shift = left ? gap_at(0) - gap[0] : Real(0.0);
+  /// `gaps(j)` is gap j at the time t.
+  template <class Gaps>
+  void positions(const Gaps& gaps, const Real& t, PerSphere& x) const {
+    Real shift = left ? gaps(0) - gap[0] : Real(0.0);
     if (right) {
-      for (std::size_t j = n; j > 0; --j) shift = shift - (gap_at(j) - gap[j]);
+      for (std::size_t j = n; j > 0; --j) shift = shift - (gaps(j) - gap[j]);
     } else if (!left) {
       Real relative(0.0);
-      for (std::size_t j = 1; j < n; ++j)
-        relative = relative + (gap_at(j) - gap[j]) * mass_from_[j];
+      for (std::size_t j = 1; j < n; ++j) relative = relative + (gaps(j) - gap[j]) * mass_from_[j];
       shift = sum_or_zero(momentum_ * t, -relative) / mass_from_[0];
     }
     x[0] = x_[0] + shift;
     for (std::size_t j = 1; j < n; ++j) {
-      const Real next = x[j - 1] + (reach_[j] + gap_at(j));
-      x[j] = select(add_scaled(next, next - x_[j], 0.25) == next, x_[j], next);
+      x[j] = unless_unchanged(x[j - 1] + (reach_[j] + gaps(j)), x_[j], gaps(j));
     }
   }
 
@@ -111,9 +105,13 @@ class ShortStart {
   std::array<Real, most_short_spheres + 1> gap, rate;
 
  private:
-  // A sphere that nothing has struck shows its own velocity, not the rounding of the sums.
+  // A sphere that nothing has struck shows its own values, not the rounding of the sums.
   static Real unless_unchanged(const Real& value, const Real& initial, const Real& scale) {
-    return select(add_scaled(scale, value - initial, 0.125) == scale, initial, value);
+    const auto unchanged = add_scaled(scale, value - initial, 0.125) == scale;
+    if (any(unchanged)) [[unlikely]] {
+      return select(unchanged, initial, value);
+    }
+    return value;
   }
 
   PerSphere x_, v_, reach_, mass_from_;

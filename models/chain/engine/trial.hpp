@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -36,17 +37,29 @@ class Trial {
 
   /// What a leg showed.
   struct Leg {
-    bool all_hit = false;      ///< It ran to its end, and every gap took part.
-    std::vector<Fine> speeds;  ///< Of the first gap's impacts, in the last logged_steps().
+    bool all_hit = false;  ///< It ran to its end, and every gap took part.
+    std::vector<Fine>
+        speeds;  ///< Of the first gap's impacts, in the last logged_steps(), in any unit.
   };
 
-  Trial(std::vector<Link<Fine>> group, std::uint64_t steps_so_far)
+  /// `again` is for a group that has collapsed before. No count is at stake then, and it is enough
+  /// that its speeds die away to rounding.
+  Trial(std::vector<Link<Fine>> group, std::uint64_t steps_so_far, bool again)
       : links(std::move(group)),
         leg_steps_(std::max<std::uint64_t>(
-            {2048, steps_so_far, std::uint64_t{64} * links.size() * links.size()})),
-        negligible_(fastest() * epsilon<Fine>()) {}
+            {steps_so_far, logged_steps(),
+             again ? 0 : std::max<std::uint64_t>(2048, 64 * links.size() * links.size())})),
+        negligible_(fastest() * epsilon<Fine>()),
+        patient_(steps_so_far >= (1U << 14U)),
+        again_(again),
+        touching_(largest_of(links, &Link<Fine>::gap) == Fine(0.0)) {}
 
   [[nodiscard]] Verdict verdict() const { return verdict_; }
+  /// A group that splits into parts of very different size usually stays split, and so fails the
+  /// trial at once. Only after a long burst does a trial wait for the parts to meet again.
+  [[nodiscard]] bool patient() const { return patient_; }
+  /// Whether it is a cascade at one instant, in which a single run finds each impact at once.
+  [[nodiscard]] bool touching() const { return touching_; }
   /// Both are multiples of 16.
   [[nodiscard]] std::uint64_t leg_steps() const { return leg_steps_; }
   [[nodiscard]] std::uint64_t logged_steps() const { return 128 * links.size(); }
@@ -58,8 +71,8 @@ class Trial {
       return;
     }
     steps_ += leg_steps_;
-    const bool was_settled = settled_;
-    settled_ = steps_to_wait(leg.speeds) <= static_cast<double>(steps_);
+    const bool was_settled = settled_ || again_;
+    settled_ = again_ || steps_to_wait(leg.speeds) <= static_cast<double>(steps_);
     if (was_settled && settled_ && fastest() <= negligible_) verdict_ = Verdict::collapses;
     leg_steps_ = steps_;
   }
@@ -68,29 +81,43 @@ class Trial {
   template <class Poll>
   [[gnu::flatten]] void run_leg(const Poll& poll) {
     Leg leg;
-    std::vector<bool> hit(links.size());
+    std::vector<std::uint8_t> hit(links.size());
+    std::size_t j = 0;
     for (std::uint64_t left = leg_steps_; left > 0; --left) {
-      const auto first = first_to_close<Fine, std::ptrdiff_t>(links);
-      if (!first.found()) return judge(leg);
-      const auto j = static_cast<std::size_t>(first.index);
-      if (first.gap > Fine(0.0)) fly(links, first.time());
-      strike(links, j, first.rate);
-      hit[j] = true;
-      if (j == 0 && left <= logged_steps()) leg.speeds.push_back(-first.rate);
+      if (left % stretch == 0 && !patient_ &&
+          ((!touching_ && has_split(links, &Link<Fine>::gap)) ||
+           has_split(links, &Link<Fine>::rate))) {
+        return judge(leg);
+      }
+      j = close_next(j);
+      if (j == links.size()) return judge(leg);
+      const Fine rate = links[j].rate;
+      strike(links, j, rate);
+      hit[j] = 1;
+      if (j == 0 && left <= logged_steps()) leg.speeds.push_back(-rate);
       if (left % 4096 == 0) poll();
     }
-    leg.all_hit = std::find(hit.begin(), hit.end(), false) == hit.end();
+    leg.all_hit = std::find(hit.begin(), hit.end(), 0) == hit.end();
     judge(leg);
   }
 
   std::vector<Link<Fine>> links;
 
  private:
-  [[nodiscard]] Fine fastest() const {
-    Fine speed(0.0);
-    for (const Link<Fine>& link : links) speed = larger(speed, abs(link.rate));
-    return speed;
+  // Moves on to the impact after that at link j, and returns its link, or the number of links.
+  std::size_t close_next(std::size_t j) {
+    if (touching_) {
+      j -= j > 0 ? 1 : 0;
+      while (j < links.size() && links[j].rate >= Fine(0.0)) ++j;
+      return j;
+    }
+    const auto first = first_to_close<Fine, std::ptrdiff_t>(links);
+    if (!first.found()) return links.size();
+    fly(links, first.time());
+    return static_cast<std::size_t>(first.index);
   }
+
+  [[nodiscard]] Fine fastest() const { return largest_of(links, &Link<Fine>::rate); }
 
   // A long finite run repeats one pattern while the ratios of its speeds creep through a narrow
   // pass. Creeping by d a period, it is through in a few 1/sqrt(d) periods.
@@ -133,6 +160,9 @@ class Trial {
   std::uint64_t leg_steps_;
   std::uint64_t steps_ = 0;
   Fine negligible_;
+  bool patient_;
+  bool again_;
+  bool touching_;
   bool settled_ = false;
   Verdict verdict_ = Verdict::open;
 };

@@ -63,17 +63,20 @@ class Watch {
   }
 
  private:
-  static constexpr std::uint64_t first_window = 8;
+  static constexpr std::uint64_t first_window = 4;
   static constexpr std::uint64_t longest_relapse = 1U << 15U;
 
   // Touching spheres take a number of steps that grows exponentially with their number. For those
   // that have collapsed before, the count is already infinite and their order is a convention.
   [[nodiscard]] bool relapses(const Suspect<Fine>& group) const {
-    if (steps_ < longest_relapse || window_time_ > Fine(0.0)) return false;
+    return steps_ >= longest_relapse && window_time_ == Fine(0.0) && collapsed_before(group);
+  }
+
+  [[nodiscard]] bool collapsed_before(const Suspect<Fine>& group) const {
     std::size_t collapsed = 0;
     for (std::size_t j = group.first; j <= group.last; j = row_.next(j))
       collapsed += row_[j].collapsed ? 1 : 0;
-    return collapsed >= 3;
+    return collapsed >= 2;
   }
 
   bool examine(Suspect<Fine>& group, const Time<Real>& now) const {
@@ -85,8 +88,9 @@ class Watch {
     const bool jammed = on_left_wall && row_.fixed_after(group.last);
 
     group.settles = on_left_wall && !jammed && speed <= settling_speed(now);
+    const bool two_gaps = row_.next(group.first) == group.last;
     const bool dying = speed * Fine(256.0) <= window_speed_;
-    if (speed == Fine(0.0) || !(jammed || group.settles || dying)) return false;
+    if (speed == Fine(0.0) || !(jammed || group.settles || two_gaps || dying)) return false;
 
     std::vector<Link<Fine>> links = links_of(group, speed, now);
     const auto elastic = [](const Link<Fine>& link) { return link.rebound == Fine(-1.0); };
@@ -108,7 +112,7 @@ class Watch {
                           });
     if (links.size() < 2 || !constant || !isolated(group, speed)) return false;
     if (links.size() == 2) return two_gaps_collapse(links[0], links[1]);
-    group.trial.emplace(std::move(links), steps_);
+    group.trial.emplace(std::move(links), steps_, collapsed_before(group));
     return true;
   }
 

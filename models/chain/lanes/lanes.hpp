@@ -23,8 +23,8 @@ struct Handover {
 /// `level` must not be Simd::none, and the chain must have a lane shape.
 std::vector<Handover> run_on_lanes(Simd level, const Job<double>& job);
 
-/// Runs and judges the next leg of trials with equal numbers of links and of steps. Returns those
-/// that it could not keep within the range of a double, unchanged.
+/// Runs and judges the next leg of trials that are not patient, with equal numbers of links and of
+/// steps. Returns those that it could not keep within the range of a double, unchanged.
 std::vector<Trial<Wide>*> run_legs_on_lanes(Simd level, std::span<Trial<Wide>* const> trials,
                                             const Control& control);
 

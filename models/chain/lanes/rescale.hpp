@@ -8,27 +8,10 @@ namespace carom::chain {
 inline constexpr int shift_bits = 200;
 inline constexpr double shift_factor = 0x1p200;
 
-/// The sizes of one quantity over the links, in each lane.
 template <class Lanes>
-struct Spread {
-  template <class Links>
-  Spread(const Links& links, Lanes Link<Lanes>::*quantity) {
-    for (const Link<Lanes>& link : links) {
-      const Lanes size = abs(link.*quantity);
-      largest = larger(largest, size);
-      least = select(size > Lanes(0.0), smaller(least, size), least);
-    }
-  }
-
-  /// Whether one scale can no longer hold them all.
-  [[nodiscard]] auto too_wide() const { return least * Lanes(shift_factor) < largest; }
-  [[nodiscard]] auto needs_shift() const {
-    return largest > Lanes(0.0) && largest < Lanes(0x1p-100);
-  }
-
-  Lanes largest = Lanes(0.0);
-  Lanes least = Lanes(0x1p800);
-};
+auto needs_shift(const Lanes& largest) {
+  return largest > Lanes(0.0) && largest < Lanes(0x1p-100);
+}
 
 template <class Lanes, class Links, class Mask>
 void shift_up(Links& links, Lanes Link<Lanes>::*quantity, const Mask& chosen, Lanes& shifts) {

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
-#include <utility>
 
 #include "kernel/laws/impact.hpp"
 #include "kernel/schedule/simulator.hpp"
 #include "models/chain/engine/short_start.hpp"
 #include "models/chain/lanes/lanes.hpp"
 #include "models/chain/lanes/rescale.hpp"
+#include "models/chain/lanes/route.hpp"
 #include "models/chain/settings.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -57,12 +57,19 @@ class Waiting {
 
   void push(Block& block, const Mask& chosen) {
     values_.resize((5 + 5 * link_count_) * capacity);
+    std::array<std::uint8_t, lanes + 1> picked{};
+    std::size_t count = 0;
+    const Batch flags = select(chosen, Batch(1.0), Batch(0.0));
+    for (std::uint8_t lane = 0; lane < lanes; ++lane) {
+      picked[count] = lane;
+      count += flags.at(lane) > 0 ? 1 : 0;
+    }
     double* to = values_.data() + size_;
     block.for_each_field(link_count_, [&](const Batch& field) {
-      field.store_packed(chosen, to);
+      for (std::size_t i = 0; i < count; ++i) to[i] = field.at(picked[i]);
       to += capacity;
     });
-    size_ += count(chosen);
+    size_ += count;
   }
 
   void pop(Block& block, const Batch& lane_numbers) {
@@ -83,31 +90,6 @@ class Waiting {
   std::size_t link_count_;
   std::size_t size_ = 0;
   std::vector<double> values_;
-};
-
-/// The first collisions of one run. Its neighbours in a sweep nearly always have the same.
-class Route {
- public:
-  [[nodiscard]] std::span<const std::uint8_t> links() const { return {links_.data(), length_}; }
-
-  void forget() { length_ = 0; }
-  void note(unsigned step, double link) {
-    if (link >= 0 && step == length_) links_[length_++] = static_cast<std::uint8_t>(link);
-  }
-
-  /// After each miss in a row it lets twice as many blocks go by, so that misses cost little.
-  bool is_worth_trying() { return rest_ == 0 || --rest_ == 0; }
-  void hit() { misses_ = 0; }
-  void miss() {
-    rest_ = 1U << misses_;
-    misses_ = std::min(misses_ + 1, 6U);
-  }
-
- private:
-  std::array<std::uint8_t, stretch> links_{};
-  std::size_t length_ = 0;
-  unsigned misses_ = 0;
-  unsigned rest_ = 0;
 };
 
 class LaneRuns {
@@ -141,16 +123,19 @@ class LaneRuns {
     std::size_t next = 0;
     while (next < job_.count || waiting_.size() > 0) {
       const bool fresh = next < job_.count && waiting_.size() < lanes;
+      if (fresh && follow_route(links, next)) {
+        next += lanes;
+        continue;
+      }
       if (fresh) {
         start(links, next);
-        follow_route(links);
       } else {
         waiting_.pop(block_, lane_numbers_);
       }
       const bool last = !fresh && next >= job_.count && waiting_.size() == 0;
       const bool any_ended = run_block(links, last);
       if (fresh && next + lanes <= job_.count) {
-        finish(links, [&](Cells& to, const Batch& value) { value.store(&to.values[next]); });
+        finish(links, clock(), block_.elapsed, block_.collisions, side_by_side(next));
       } else if (any_ended) {
         finish_scattered(links, !fresh);
       }
@@ -193,31 +178,34 @@ class LaneRuns {
     return ranges_[i]->admits(value);
   }
 
-  template <class Links>
-  void start(Links links, std::size_t first) {
-    const Batch zero(0.0);
-    block_.run = lane_numbers_ + Batch(static_cast<double>(first));
-    Mask valid = block_.run < Batch(static_cast<double>(job_.count));
-    if (first + lanes <= job_.count) {
-      for (std::size_t i = 0; i < job_.slots.size(); ++i) {
-        valid = valid && set_input(i, Batch::load(&job_.inputs[i]->values[first]));
-      }
-    } else {
-      block_.run = select(valid, block_.run, Batch(-1.0));
-      valid = gather_inputs();
+  Mask load_inputs(std::size_t first) {
+    Mask valid = Mask::all();
+    for (std::size_t i = 0; i < job_.slots.size(); ++i) {
+      valid = valid && set_input(i, Batch::load(&job_.inputs[i]->values[first]));
     }
+    return valid;
+  }
+
+  // At e = 0 spheres bond, and just above it one stretch can leave the range of a double.
+  Mask fit(const Mask& valid) {
     if (start_varies_) set_start();
-    block_.clock = block_.clock_remainder = block_.shifts = zero;
-    set_links(links);
-    // At e = 0 spheres bond, and just above it one stretch can leave the range of a double.
-    const Mask unfit = !(valid && suitable_ && parameters_.e >= Batch(0x1p-12));
-    all_fit_ = !any(unfit);
-    if (!all_fit_) hand_over(unfit, unfit, false);
+    return valid && suitable_ && parameters_.e >= Batch(0x1p-12);
   }
 
   template <class Links>
-  void set_links(Links links) {
-    block_.elapsed = block_.collisions = Batch(0.0);
+  void start(Links links, std::size_t first) {
+    const Batch run = lane_numbers_ + Batch(static_cast<double>(first));
+    block_.run = select(run < Batch(static_cast<double>(job_.count)), run, Batch(-1.0));
+    block_.clock = block_.clock_remainder = block_.elapsed = Batch(0.0);
+    block_.collisions = block_.shifts = Batch(0.0);
+    const Mask unfit = !fit(first + lanes <= job_.count ? load_inputs(first) : gather_inputs());
+    set_links(links);
+    if (any(unfit)) hand_over(unfit, unfit, false);
+    route_.restart();
+  }
+
+  template <class Links>
+  void set_links(Links& links) const {
     for (std::size_t i = 0; i < links.size(); ++i) {
       const std::size_t j = first_gap_ + i;
       const bool wall = j == 0 || j == start_.n;
@@ -230,23 +218,54 @@ class LaneRuns {
     }
   }
 
-  /// Takes a fresh block along the route if all its lanes go that way.
+  /// Does a whole block of runs at once if they all take the route, and says whether they did.
   template <class Links>
-  void follow_route(Links links) {
-    if (limited() || !all_fit_ || !route_.is_worth_trying()) return;
+  bool follow_route(Links links, std::size_t first) {
+    if (limited() || first + lanes > job_.count || !route_.is_worth_trying()) return false;
+    if (any(!fit(load_inputs(first)))) return false;
+    const bool followed = try_route(links);
+    route_.report(followed);
+    if (!followed) return false;
+    const Batch collisions(static_cast<double>(route_.links().size()));
+    finish(links, clock(), block_.elapsed, collisions, side_by_side(first));
+    return true;
+  }
+
+  template <class Links>
+  [[gnu::flatten, gnu::noinline]] bool try_route(Links links) {
+    set_links(links);
     Batch margin(1.0);
     Batch elapsed(0.0);
-    for (const std::size_t j : route_.links()) elapsed = elapsed + guessed_step(links, j, margin);
-    noting_route_ = true;
-    if (any(margin <= Batch(0.0))) {
-      route_.miss();
-      route_.forget();
-      return set_links(links);
+    block_.clock = block_.clock_remainder = elapsed;
+    unsigned steps = 0;
+    for (const std::size_t j : route_.links()) {
+      elapsed = elapsed + step_at(links, j, margin);
+      if (++steps % stretch != 0) continue;
+      const Time<Batch> now = clock() + elapsed;
+      margin = smaller(elapsed - now.value() * epsilon<Batch>(), margin);  // Time still moves.
+      block_.clock = now.value();
+      block_.clock_remainder = now.remainder();
+      elapsed = Batch(0.0);
     }
-    if (!route_.links().empty()) route_.hit();
-    steps_taken_ = static_cast<unsigned>(route_.links().size());
+    for (const Link<Batch>& link : links) margin = smaller(link.rate, margin);
     block_.elapsed = elapsed;
-    block_.collisions = Batch(steps_taken_);
+    return !any(margin <= Batch(0.0));
+  }
+
+  static Batch step_at(std::span<Link<Batch>> links, std::size_t j, Batch& margin) {
+    return guessed_step(links, j, margin);
+  }
+
+  // A constant index in each branch lets the links stay in registers.
+  template <std::size_t Count>
+  static Batch step_at(std::span<Link<Batch>, Count> links, std::size_t j, Batch& margin) {
+    static_assert(Count == 2 || Count == 3);
+    if (j == 0) return guessed_step(links, 0, margin);
+    return j == 1 ? guessed_step(links, 1, margin) : guessed_step(links, Count - 1, margin);
+  }
+
+  static auto side_by_side(std::size_t first) {
+    return [first](Cells& to, const Batch& value) { value.store(&to.values[first]); };
   }
 
   [[nodiscard]] bool limited() const { return job_.limits.until || job_.limits.max_events; }
@@ -254,13 +273,6 @@ class LaneRuns {
   /// Runs stretches until few lanes are left, and says whether any run has ended.
   template <class Links>
   bool run_block(Links links, bool to_the_end) {
-    Batch fastest(0.0);
-    for (const Link<Batch>& link : links) fastest = smaller(link.rate, fastest);
-    if (steps_taken_ > 0 && steps_taken_ < stretch && !any(fastest < Batch(0.0))) {
-      steps_taken_ = 0;
-      noting_route_ = false;
-      return true;
-    }
     while (limited() ? run_stretch<true>(links) : run_stretch<false>(links)) {
       const std::size_t going = end_stretch();
       if (going == 0) break;
@@ -270,6 +282,7 @@ class LaneRuns {
       halt<Batch>(links, going_);
       break;
     }
+    route_.close();
     // A state below the range of a double is read by a Run, which rounds it once.
     const Mask shifted = block_.shifts > Batch(0.0);
     if (any(shifted)) hand_over(shifted, !shifted, true);
@@ -287,9 +300,7 @@ class LaneRuns {
       const Time<double> end = within_rounding_of(*job_.limits.until);
       time_left = Time<Batch>(Batch(end.value()), Batch(end.remainder())) - clock();
     }
-    const unsigned first_step = std::exchange(steps_taken_, 0);
-    const bool noting = std::exchange(noting_route_, false);
-    unsigned step = first_step;
+    unsigned step = 0;
     for (; step < stretch; ++step) {
       auto first = first_to_close<Batch, Batch>(links);
       Mask going = first.found();
@@ -301,7 +312,7 @@ class LaneRuns {
         flight = select(going, flight, zero);
         first.index = select(going, first.index, Batch(no_link));
       }
-      if (noting) route_.note(step, first.index.at(lanes - 1));
+      if (route_.is_noting()) route_.note(first.index.last());
       elapsed = elapsed + flight;
       collisions = select(going, collisions + Batch(1.0), collisions);
       fly(links, flight);
@@ -309,7 +320,7 @@ class LaneRuns {
     }
     if (step == stretch) {
       // A lane that ended earlier has a count that is behind that of its stretch.
-      going_ = collisions - block_.collisions == Batch(stretch - first_step);
+      going_ = collisions - block_.collisions == Batch(stretch);
     }
     block_.elapsed = elapsed;
     block_.collisions = collisions;
@@ -326,11 +337,10 @@ class LaneRuns {
     block_.clock_remainder = select(going_, now.remainder(), block_.clock_remainder);
     block_.elapsed = select(going_, Batch(0.0), block_.elapsed);
 
-    const Spread<Batch> rates(links, &Link<Batch>::rate);
-    const Mask leaving = stands_still || (going_ && rates.too_wide());
+    const Mask leaving = stands_still || (going_ && has_split(links, &Link<Batch>::rate));
     if (any(leaving)) hand_over(leaving, stands_still, true);
     going_ = going_ && !leaving;
-    const Mask small = going_ && rates.needs_shift();
+    const Mask small = going_ && needs_shift(largest_of(links, &Link<Batch>::rate));
     if (any(small)) {
       // Shifting the gaps with the rates leaves the flights as they are.
       Batch unused = block_.shifts;
@@ -369,7 +379,7 @@ class LaneRuns {
       set_start();
     }
     const Values runs = unpacked(block_.run);
-    finish(links, [&](Cells& to, const Batch& value) {
+    finish(links, clock(), block_.elapsed, block_.collisions, [&](Cells& to, const Batch& value) {
       const Values values = unpacked(value);
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         if (runs[lane] >= 0) to.values[static_cast<std::size_t>(runs[lane])] = values[lane];
@@ -378,17 +388,22 @@ class LaneRuns {
   }
 
   template <class Links, class Write>
-  void finish(Links links, const Write& write) {
+  void finish(Links& links, const Time<Batch>& clock, const Batch& elapsed, const Batch& collisions,
+              const Write& write) {
     const Batch zero(0.0);
-    const Mask at_limit = block_.collisions >= most_events();
-    Batch t = wants_t_ ? (clock() + block_.elapsed).value() : zero;
+    const Mask at_limit = collisions >= most_events();
+    Batch t = wants_t_ ? (clock + elapsed).value() : zero;
     if (job_.limits.until) {
       t = select(at_limit, t, Batch(*job_.limits.until));
-      const Batch rest = (Time<Batch>(t) - clock()) - block_.elapsed;
+      const Batch rest = (Time<Batch>(t) - clock) - elapsed;
       fly(links, select(at_limit, zero, larger(rest, zero)));
     }
-    if (wants_x_) start_.positions([&](std::size_t j) { return links[j - first_gap_].gap; }, t, x_);
-    if (wants_v_) start_.velocities([&](std::size_t j) { return links[j - first_gap_].rate; }, v_);
+    if (wants_x_)
+      start_.positions(
+          [&](std::size_t j) -> auto& { return links[j - first_gap_].gap; }, t, x_);
+    if (wants_v_)
+      start_.velocities(
+          [&](std::size_t j) -> auto& { return links[j - first_gap_].rate; }, v_);
     Totals<Batch> totals;
     for (std::size_t i = 0; wants_totals_ && i < start_.n; ++i) totals.add(start_.mass[i], v_[i]);
 
@@ -399,7 +414,7 @@ class LaneRuns {
       switch (kind) {
         case Output::status: value = select(at_limit, code(Status::limit), code(Status::done)); break;
         case Output::t: value = t; break;
-        case Output::collisions: value = block_.collisions; break;
+        case Output::collisions: value = collisions; break;
         case Output::collapse_time: break;
         case Output::x: if (sphere < start_.n) value = x_[sphere]; break;
         case Output::v: if (sphere < start_.n) value = v_[sphere]; break;
@@ -429,9 +444,7 @@ class LaneRuns {
   std::size_t link_count_;
   Waiting waiting_;
   Route route_;
-  unsigned steps_taken_ = 0;  // Of the stretch to come, along the route.
-  bool noting_route_ = false;
-  bool all_fit_ = false;
+
   std::vector<const Parameter*> ranges_;
   std::vector<Handover> handovers_;
   bool start_varies_ = false;

@@ -39,7 +39,7 @@ class LaneLeg {
                    gather(i, &Link<Wide>::rebound, one), gather(i, &Link<Wide>::from_left, one),
                    gather(i, &Link<Wide>::from_right, one)};
     }
-    gap_shifts_ = rate_shifts_ = hits_ = declined_ = Batch(0.0);
+    gap_shifts_ = rate_shifts_ = hits_ = Batch(0.0);
   }
 
   template <std::size_t Links>
@@ -74,15 +74,11 @@ class LaneLeg {
     hits_ = select(going, Batch(1.0), zero);
   }
 
-  /// Judges the trials, and adds to `declined` those that did not stay in range.
-  void conclude(bool in_range, std::vector<Trial<Wide>*>& declined) {
+  void judge() {
     Trial<Wide>::Leg leg;
     for (std::size_t lane = 0; lane < trials_.size(); ++lane) {
       Trial<Wide>& subject = *trials_[lane];
-      if (!in_range || declined_.at(lane) > 0) {
-        declined.push_back(&subject);
-        continue;
-      }
+
       for (std::size_t i = 0; i < link_count_; ++i) {
         subject.links[i].gap =
             unscaled(links_[i].gap.at(lane), gap_shifts_.at(lane)) * gap_unit_[lane];
@@ -92,8 +88,7 @@ class LaneLeg {
       leg.all_hit = hits_.at(lane) > 0;
       leg.speeds.clear();
       for (std::size_t i = lane; leg.all_hit && i < log_.size(); i += 2 * lanes) {
-        if (log_[i] > 0)
-          leg.speeds.push_back(unscaled(log_[i], log_[i + lanes]) * rate_unit_[lane]);
+        if (log_[i] > 0) leg.speeds.push_back(unscaled(log_[i], log_[i + lanes]));
       }
       subject.judge(leg);
     }
@@ -116,7 +111,7 @@ class LaneLeg {
                              const std::array<Wide, lanes>& unit) const {
     std::array<double, lanes> values{};
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      // Far smaller than the rest, it stays nonzero here so that keep_in_range declines the lane.
+      // Far smaller than the rest, it stays nonzero here so that it counts as a split.
       const Wide value = trial(lane).links[link].*quantity / unit[lane];
       const bool lost = value != Wide() && abs(value) < Wide(0x1p-300);
       values[lane] = lost ? 0x1p-300 : static_cast<double>(value);
@@ -126,20 +121,17 @@ class LaneLeg {
 
   template <class Links>
   void keep_in_range(Links links) {
-    const Spread<Batch> gaps(links, &Link<Batch>::gap);
-    const Spread<Batch> rates(links, &Link<Batch>::rate);
-    const Mask lost = gaps.too_wide() || rates.too_wide();
-    if (any(lost)) {
-      declined_ = select(lost, Batch(1.0), declined_);
-      halt<Batch>(links, lost);
-    }
-    if (!any(gaps.needs_shift() || rates.needs_shift())) return;
-    shift_up(links, &Link<Batch>::gap, gaps.needs_shift(), gap_shifts_);
-    shift_up(links, &Link<Batch>::rate, rates.needs_shift(), rate_shifts_);
+    const Mask split = has_split(links, &Link<Batch>::gap) || has_split(links, &Link<Batch>::rate);
+    if (any(split)) halt<Batch>(links, split);
+    const Mask small_gaps = needs_shift(largest_of(links, &Link<Batch>::gap));
+    const Mask small_rates = needs_shift(largest_of(links, &Link<Batch>::rate));
+    if (!any(small_gaps || small_rates)) return;
+    shift_up(links, &Link<Batch>::gap, small_gaps, gap_shifts_);
+    shift_up(links, &Link<Batch>::rate, small_rates, rate_shifts_);
   }
 
   std::array<Link<Batch>, most_short_spheres> links_;
-  Batch gap_shifts_, rate_shifts_, hits_, declined_;
+  Batch gap_shifts_, rate_shifts_, hits_;
   std::array<Wide, lanes> gap_unit_{}, rate_unit_{};
   std::span<Trial<Wide>* const> trials_;
   std::size_t link_count_;
@@ -153,13 +145,18 @@ std::vector<Trial<Wide>*> run_legs(std::span<Trial<Wide>* const> trials, const C
   std::vector<double> log;
   for (std::size_t first = 0; first < trials.size(); first += lanes) {
     const RangeCheck range;
-    LaneLeg leg(trials.subspan(first, std::min(lanes, trials.size() - first)), log);
+    const auto some = trials.subspan(first, std::min(lanes, trials.size() - first));
+    LaneLeg leg(some, log);
     if (trials.front()->links.size() == 3) {
       leg.run<3>(control);
     } else {
       leg.run<std::dynamic_extent>(control);
     }
-    leg.conclude(!RangeCheck::failed(), declined);
+    if (RangeCheck::failed()) {
+      declined.insert(declined.end(), some.begin(), some.end());
+    } else {
+      leg.judge();
+    }
   }
   return declined;
 }
