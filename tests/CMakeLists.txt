@@ -1,0 +1,30 @@
+find_package(Catch2 CONFIG REQUIRED)
+
+add_executable(carom_tests
+  experiments/command_line.cpp
+  experiments/manual.cpp
+  experiments/scripts.cpp
+  experiments/studies.cpp
+  kernel/numbers.cpp
+  kernel/schedule.cpp
+  models/chain_answers.cpp
+  models/chain_properties.cpp
+  models/input.cpp
+  support/shell.cpp
+  support/studies.cpp
+)
+target_compile_definitions(carom_tests PRIVATE
+  CAROM_SOURCE="${PROJECT_SOURCE_DIR}" CAROM_BUILD="${PROJECT_BINARY_DIR}")
+target_compile_options(carom_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(carom_tests PRIVATE carom::carom)
+add_dependencies(carom_tests carom)
+if(Catch2_VERSION VERSION_LESS 3)
+  target_sources(carom_tests PRIVATE support/main.cpp)
+  target_link_libraries(carom_tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(carom_tests PRIVATE Catch2::Catch2WithMain)
+endif()
+
+include(${Catch2_DIR}/Catch.cmake)
+catch_discover_tests(carom_tests)
+catch_discover_tests(carom_tests TEST_SPEC "[slow]" PROPERTIES LABELS slow)

@@ -78,7 +78,8 @@ class Script {
         "set border 3 linecolor '#444444'; set tics nomirror out; set grid linetype 1 linecolor "
         "'#e4e4e4'");
     line(
-        "set format '%.10g'; set key below Left reverse samplen 2; set offsets 0, 0, graph 0.04, "
+        "set format '%.10g'; set key outside right top Left reverse samplen 2; set offsets 0, 0, "
+        "graph 0.04, "
         "0");
     if (curves_.curves.size() > colours.size()) line("unset key");
     if (plot_.x_scale == Plot::Scale::log) line("set logscale x; set format x '%g'");

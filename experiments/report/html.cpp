@@ -15,7 +15,7 @@ pre, .scroll { overflow-x: auto }
 pre { background: #f5f5f5; padding: .5rem .75rem; font-size: .85rem }
 table { border-collapse: collapse; font-size: .85rem; font-variant-numeric: tabular-nums; margin: .5rem 0 }
 th, td { padding: .2rem .6rem; text-align: left; border-bottom: 1px solid #e4e4e4 }
-.scroll td { white-space: nowrap }
+.scroll td, td a { white-space: nowrap }
 .met { color: #00704f } .missed, .note { color: #b3400a } .missed { font-weight: bold }
 small, footer { color: #666 } footer { margin-top: 3rem; font-size: .85rem }
 )";

@@ -155,7 +155,7 @@ ReplayOutcome replay(const fs::path& folder_or_manifest, const std::vector<Setti
     notes(fmt::format("the results are from carom {}, and this is {}", excerpt(stored.version),
                       version));
   }
-  Files files(stored.inputs);
+  Files files(&stored.inputs);
   const Script script =
       at_place(path.string(), [&] { return read_script(stored.script, files, overrides); });
 

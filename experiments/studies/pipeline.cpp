@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <deque>
+#include <mutex>
 #include <thread>
 
 #include <oneapi/tbb/global_control.h>
@@ -176,7 +177,10 @@ std::uint64_t Pipeline::run(Progress& progress) const {
   const int workers = threads > 0 ? static_cast<int>(threads) : tbb::info::default_concurrency();
   std::deque<Chunk> chunks;
   while (std::ssize(chunks) < 2 * std::ptrdiff_t{workers}) chunks.emplace_back(shared);
-  std::size_t turn = 0;
+  // The chunk freed last is used next, since it is likely to be in this thread's cache.
+  std::mutex mutex;
+  std::vector<Chunk*> idle;
+  for (Chunk& chunk : chunks) idle.push_back(&chunk);
   // An error in one stage must release the chunks that wait for their turn.
   const auto guarded = [&](void (Chunk::*stage)(), Chunk* chunk) {
     try {
@@ -187,15 +191,24 @@ std::uint64_t Pipeline::run(Progress& progress) const {
     }
   };
   const auto start = [&](tbb::flow_control& flow) {
-    Chunk* chunk = &chunks[turn++ % chunks.size()];
-    if (!assign_next(*chunk)) flow.stop();
+    const std::lock_guard lock(mutex);
+    Chunk* chunk = idle.back();
+    if (assign_next(*chunk)) {
+      idle.pop_back();
+    } else {
+      flow.stop();
+    }
     return chunk;
   };
   const auto compute = [&](Chunk* chunk) {
     guarded(&Chunk::compute, chunk);
     return chunk;
   };
-  const auto deliver = [&](Chunk* chunk) { guarded(&Chunk::deliver, chunk); };
+  const auto deliver = [&](Chunk* chunk) {
+    guarded(&Chunk::deliver, chunk);
+    const std::lock_guard lock(mutex);
+    idle.push_back(chunk);
+  };
   const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, workers);
   tbb::task_arena(workers).execute([&] {
     using tbb::filter_mode;

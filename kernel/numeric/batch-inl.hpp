@@ -30,8 +30,9 @@ inline constexpr std::size_t vector_lanes = hn::MaxLanes(Tag());
 
 #define CAROM_EACH_VECTOR _Pragma("GCC unroll 8") for (std::size_t i = 0; i < batch_vectors; ++i)
 
+// Code for the baseline processor would align these to 16 bytes only.
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would be compiled for the baseline processor.
-struct Mask {
+struct alignas(sizeof(hn::Mask<Tag>)) Mask {
   static Mask all() {
     Mask mask;
     CAROM_EACH_VECTOR mask.part[i] = hn::FirstN(Tag(), vector_lanes);
@@ -41,7 +42,7 @@ struct Mask {
   hn::Mask<Tag> part[batch_vectors];
 };
 
-struct Batch {
+struct alignas(sizeof(hn::Vec<Tag>)) Batch {
   static constexpr std::size_t lanes = batch_vectors * vector_lanes;
 
   Batch() = default;

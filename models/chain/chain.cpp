@@ -95,31 +95,25 @@ class ChainSimulation final : public Simulation {
   // Reads every file that a run may name, and returns the length of the longest chain.
   std::size_t survey_shapes(Files& files) {
     std::size_t longest = 0;
-    std::vector<Setting> settings = setup_.fixed;
-    const auto keep_file = [&](const Setting& setting) {
-      if (setting.name == "spheres" && !parameter_of(Field::spheres).is_none(setting.value)) {
-        texts_[setting.value] = files.read(setting.value);
-      }
-    };
-    std::ranges::for_each(settings, keep_file);
-    const auto measure = [&](const Setting& setting) {
-      keep_file(setting);
-      const Slot slot = slot_of(find_parameter(model_info().parameters, setting.name));
-      if (slot.field != Field::n && slot.field != Field::spheres &&
-          !setting.value.starts_with('[')) {
-        return;
-      }
-      Files kept(texts_);
+    const auto sets_size = [&](const Setting& setting) {
+      const Field field = slot_of(find_parameter(model_info().parameters, setting.name)).field;
+      const bool is_file = field == Field::spheres && !parameter_of(field).is_none(setting.value);
+      if (is_file) texts_[setting.value] = files.read(setting.value);
+      Files kept(&texts_);
+      if (!is_file && field != Field::n && !setting.value.starts_with('[')) return false;
       longest = std::max(longest, read_settings<Real>({&setting, 1}, {}, kept).n);
+      return true;
     };
-    std::ranges::for_each(settings, measure);
+    bool always_set = std::ranges::count_if(setup_.fixed, sets_size) > 0;
     for (const std::size_t i : shaping_) {
-      const auto& [column, largest] = setup_.varied[i];
-      if (column.words.empty() && largest == infinity) refuse("n cannot be drawn at random");
-      if (column.words.empty()) measure({column.name, fmt::format("{}", largest)});
-      for (const std::string& word : column.words) measure({column.name, word});
+      const Column& column = setup_.varied[i].column;
+      std::vector<Setting> values;
+      for (const std::string& word : column.words) values.push_back({column.name, word});
+      if (values.empty())
+        values.push_back({column.name, fmt::format("{}", setup_.varied[i].largest)});
+      always_set = std::ranges::count_if(values, sets_size) == std::ssize(values) || always_set;
     }
-    return longest > 0 ? longest : Parameters<Real>().n;
+    return always_set ? longest : std::max(longest, Parameters<Real>().n);
   }
 
   [[nodiscard]] Parameters<Real> shaped(std::span<const Cells> inputs, std::size_t run) const {
@@ -128,7 +122,7 @@ class ChainSimulation final : public Simulation {
       const Column& column = setup_.varied[i].column;
       settings.push_back({column.name, cell_text(column, inputs[i], run)});
     }
-    Files kept(texts_);
+    Files kept(&texts_);
     return read_settings<Real>(settings, slots_, kept);
   }
 

@@ -10,8 +10,9 @@
 namespace carom {
 
 std::string Files::read(const std::string& name, std::size_t limit) {
-  if (const auto kept = texts_.find(name); kept != texts_.end()) return kept->second;
-  if (!on_disk_) refuse("the manifest does not hold the input '{}'", excerpt(name));
+  const Texts& known = stored_ != nullptr ? *stored_ : texts_;
+  if (const auto kept = known.find(name); kept != known.end()) return kept->second;
+  if (stored_ != nullptr) refuse("the manifest does not hold the input '{}'", excerpt(name));
 
   const std::filesystem::path path = folder_ / name;
   const auto fail = [&](std::string_view cause) {

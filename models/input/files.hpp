@@ -19,8 +19,8 @@ class Files {
   explicit Files(std::filesystem::path folder = {}, bool keep_texts = false)
       : folder_(std::move(folder)), keep_texts_(keep_texts) {}
 
-  /// Reads from `texts` alone.
-  explicit Files(Texts texts) : texts_(std::move(texts)), on_disk_(false) {}
+  /// Reads from `texts` alone, which must outlive it.
+  explicit Files(const Texts* texts) : stored_(texts) {}
 
   /// The text of a file, without a byte-order mark. Throws InputError.
   std::string read(const std::string& name, std::size_t limit = default_limit);
@@ -33,7 +33,7 @@ class Files {
   std::vector<std::filesystem::path> paths_;
   Texts texts_;
   bool keep_texts_ = false;
-  bool on_disk_ = true;
+  const Texts* stored_ = nullptr;
 };
 
 }  // namespace carom

@@ -8,6 +8,7 @@
 
 #include "models/chain/engine/row.hpp"
 #include "models/chain/engine/short_start.hpp"
+#include "models/chain/engine/soft_landing.hpp"
 #include "models/chain/engine/watch.hpp"
 
 namespace carom::chain {
@@ -165,7 +166,11 @@ class Group {
 
     const Fine speed = -row_[j].rate;
     begin_report(result, row_.is_wall_gap(j) ? result.wall : result.collision, j, j, detailed);
-    if (row_.collide(j, row_.parameters().law == Law::tc ? now() : clock_)) {
+    if (row_.falling() &&
+        soft_landing_.applies(speed, j == row_.support() && row_.accelerates(j))) {
+      row_.land();
+      after_bonding();
+    } else if (row_.collide(j, row_.parameters().law == Law::tc ? now() : clock_)) {
       after_bonding();
     } else if (in_burst && watch_.note(j, flight, speed)) {
       suspect_ = watch_.look(j, first_, last_, now());
@@ -186,6 +191,7 @@ class Group {
     after_bonding();
     if (detailed) end_report(result);
     settled_ = suspect_->settles;
+    if (row_.falling()) soft_landing_.begin(watch_.settling_speed(clock_));
     cursor_ = first_;
     suspect_.reset();
   }
@@ -277,6 +283,7 @@ class Group {
 
   Row<Real>& row_;
   Watch<Real> watch_;
+  SoftLanding<Fine> soft_landing_;
   std::vector<Time<Real>> stamps_;  // When each site outside the group was last moved.
   std::size_t first_ = 0;
   std::size_t last_ = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "kernel/laws/impact.hpp"
@@ -171,6 +172,14 @@ class Row {
     if (p_.law != Law::cluster) return false;
     const bool bonded_after = !fixed_after(j) && bond_if_joined(next(j));
     return (!fixed_before(j) && bond_if_joined(previous(j))) || bonded_after;
+  }
+
+  /// The body above the resting pile meets it and stays, the floor taking its momentum.
+  void land() {
+    Site& site = sites_[support_];
+    sites_[next(support_)].v = site.gap = Fine(0.0);
+    kick(next(support_), std::exchange(site.rate, Fine(0.0)));
+    bond_if_joined(support_);
   }
 
   /// Brings the bodies at the gaps first to last into touch, at their common velocity.
