@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -8,8 +9,8 @@
 
 namespace carom {
 
-/// Reads a table as people save it: with commas, semicolons or tabs, any line ends, and titles,
-/// comments or empty rows. What is ambiguous throws InputError with the line and the cause.
+/// Reads a table as people save it: with commas, semicolons, tabs or spaces, any line ends, and
+/// titles, comments or empty rows. What is ambiguous throws InputError with the line and the cause.
 class CsvReader {
  public:
   /// Gives the proper name of a column from its heading, or nothing if it is unknown.
@@ -36,6 +37,9 @@ class CsvReader {
   bool next_record();
   void split(char separator);
   void find_header(const Naming& naming, const std::vector<std::string>& choices);
+  [[nodiscard]] bool numbers_follow() const;
+  [[nodiscard]] std::string unknown_column(const std::string& heading,
+                                           const std::vector<std::string>& choices) const;
   void settle_decimal_mark(std::size_t column);
   [[nodiscard]] std::string place() const;
 
@@ -48,6 +52,8 @@ class CsvReader {
   char separator_ = ',';
   std::vector<std::string> columns_;
   std::vector<std::size_t> places_;
+  std::map<std::size_t, std::string>
+      others_;  // Columns passed over, with the error for a number there.
   std::vector<std::string> cells_;
 
   std::string first_comma_;  // Where each way of writing a number was first seen.

@@ -43,18 +43,22 @@ std::string excerpt(std::string_view text) {
   return result;
 }
 
-std::string suggest(std::string_view name, std::span<const std::string> choices) {
+std::optional<std::string> nearest(std::string_view name, std::span<const std::string> choices) {
   const std::string typed = lower_case(name.substr(0, longest_excerpt));
-  const std::string* nearest = nullptr;
+  std::optional<std::string> found;
   std::size_t least = std::max<std::size_t>(1, (typed.size() + 1) / 3) + 1;
   for (const std::string& choice : choices) {
     const std::size_t edits = distance(typed, lower_case(choice));
     if (edits < least && edits < std::max(typed.size(), choice.size())) {
       least = edits;
-      nearest = &choice;
+      found = choice;
     }
   }
-  if (nearest != nullptr) return fmt::format("; did you mean '{}'?", *nearest);
+  return found;
+}
+
+std::string suggest(std::string_view name, std::span<const std::string> choices) {
+  if (const auto close = nearest(name, choices)) return fmt::format("; did you mean '{}'?", *close);
   constexpr std::size_t most = 24;
   return fmt::format("; choose from {}{}",
                      fmt::join(choices.first(std::min(choices.size(), most)), ", "),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -33,6 +34,9 @@ decltype(auto) at_place(std::string_view place, const Action& action) {
 
 /// The user's text, cut short and with control characters escaped, to fit in a message.
 std::string excerpt(std::string_view text);
+
+/// The choice that `name` may be a misspelling of.
+std::optional<std::string> nearest(std::string_view name, std::span<const std::string> choices);
 
 /// The end of a message about an unknown name: the nearest choice if one is close, else the list.
 std::string suggest(std::string_view name, std::span<const std::string> choices);

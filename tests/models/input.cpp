@@ -14,6 +14,7 @@ Result from_file(const std::string& text) {
 TEST_CASE("a table reads the same however it was saved") {
   const Result clean = study("run chain position=[0,2.5] velocity=[1.5,-0.25] mass=[1,2]");
   const std::string text = GENERATE(
+      "# x v mass\n0  1.5 1\n2.5 -0.25 2\n", ",x,v,mass,Remarks\n0,0,1.5,1,fast\n1,2.5,-0.25,2,\n",
       "x,v,mass\n0,1.5,1\n2.5,-0.25,2\n", "x,v,mass\r\n0,1.5,1\r\n2.5,-0.25,2",
       "x,v,mass\r0,1.5,1\r2.5,-0.25,2\r", "sep=;\nX; V; Mass\n0;1,5;1\n;;\n2,5;−0,25;2\n\n",
       "My \"two\" spheres\n\nmass\tx\tv\t\n1\t0\t1.5\t\n2\t2.5\t-0.25\t\n",
@@ -26,6 +27,9 @@ TEST_CASE("a table that is wrong or ambiguous is refused with its place") {
   const auto [text, message] = GENERATE(table<std::string, std::string>({
       {"", "s.csv: the file is empty"},
       {"x,v\n", "no rows"},
+      {"x,v\n#DIV/0!,1\n2,0\n", "line 2, column x"},
+      {"x,v\n0,(1)\n", "may be a negative number"},
+      {"x,v,radius\n0,1,2\n", "unknown column 'radius'"},
       {"0,1\n2,0\n", "no header"},
       {"x,mass\n0,1\n", "'v' is missing"},
       {"x,v,mas\n0,1,1\n", "line 1: unknown column 'mas'; did you mean 'mass'?"},
