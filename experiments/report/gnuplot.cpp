@@ -90,6 +90,7 @@ class Script {
     if (curves_.shaded) {
       line("set palette defined (0 '#440154', 1 '#31688E', 2 '#35B779', 3 '#FDE725')");
       line("set cblabel {}", literal(plot_.by));
+      if (plot_.log_by) line("set logscale cb");
     }
     add_words('x', data_.series().front().column);
     if (plot_.y.size() == 1) add_words('y', data_.series()[1].column);

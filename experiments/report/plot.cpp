@@ -36,7 +36,10 @@ Plot sweep_plot(const Study& study) {
             .y = {shown_output(study, study.layout().plotted_in_sweep)},
             .x_scale = axes[0]->geometric ? Plot::Scale::log : Plot::Scale::linear,
             .y_scale = Plot::Scale::fitting};
-  if (axes.size() > 1) plot.by = name(axes[1]);
+  if (axes.size() > 1) {
+    plot.by = name(axes[1]);
+    plot.log_by = axes[1]->geometric;
+  }
   if (axes.size() > 2 || !study.request().cases.empty() || axes[0]->levels < 20) {
     plot.kind = Plot::Kind::scatter;
   }
@@ -48,7 +51,12 @@ Plot sweep_plot(const Study& study) {
 Plot default_plot(const Study& study) {
   Plot plot;
   if (study.request().kind == StudyKind::run) {
-    plot = {.stream = Stream::trajectory, .x = "t", .y = study.layout().plotted_over_time};
+    plot = {.stream = Stream::trajectory, .x = "t", .y = study.request().columns};
+    const std::vector<std::string> known = names_of(study.columns(Stream::trajectory));
+    std::erase_if(plot.y, [&](const std::string& name) {
+      return name == "t" || std::ranges::count(known, name) == 0;
+    });
+    if (plot.y.empty()) plot.y = study.layout().plotted_over_time;
   } else if (study.request().kind == StudyKind::sweep) {
     plot = sweep_plot(study);
   } else if (study.request().kind == StudyKind::solve) {

@@ -20,6 +20,7 @@ struct Plot {
   std::string by{};              ///< A column whose values each get a curve, or a colour.
   Scale x_scale = Scale::linear;
   Scale y_scale = Scale::linear;
+  bool log_by = false;
   std::size_t bins = 0;  ///< 0 chooses from the number of values.
   std::string title{}, x_label{}, y_label{};
 };

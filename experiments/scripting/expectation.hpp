@@ -46,7 +46,7 @@ class ExpectationCheck final : public Sink {
   std::vector<Wanted> where_;
   std::uint64_t matches_ = 0;
   double worst_miss_ = -1;
-  std::string found_ = "no such row";
+  std::string found_ = "in no row";
 };
 
 }  // namespace carom

@@ -150,6 +150,7 @@ ReplayOutcome replay(const fs::path& folder_or_manifest, const std::vector<Setti
                      Progress& progress, const Notes& notes) {
   const fs::path path = fs::is_directory(folder_or_manifest) ? folder_or_manifest / manifest_name
                                                              : folder_or_manifest;
+  if (path.extension() == ".toml") refuse("replay takes the folder of the results, not the script");
   const Manifest stored = read_manifest(path);
   if (stored.version != version) {
     notes(fmt::format("the results are from carom {}, and this is {}", excerpt(stored.version),

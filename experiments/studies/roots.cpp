@@ -57,13 +57,14 @@ class Finder {
     if (here.on_target()) {
       std::size_t last = i;
       while (last + 1 < points_.size() && points_[last + 1].on_target()) ++last;
+      const Real first = last > i && i > 0 ? edge_of_interval(here.x, points_[i - 1].x) : here.x;
       if (last > i) {
         search_.note(
-            fmt::format("the target holds all the way from {} = {} to {}; the row is for "
+            fmt::format("the target holds all the way from {} = {} to about {}; the row is for "
                         "the first",
-                        name_, as_double(here.x), as_double(points_[last].x)));
+                        name_, as_double(first), as_double(points_[last].x)));
       }
-      add_root(here.x);
+      add_root(first);
       return last;
     }
     if (i > 0 && has_next && is_dip(points_[i - 1], here, points_[i + 1])) {
@@ -72,6 +73,14 @@ class Finder {
     if (has_next && here.defined() != points_[i + 1].defined()) explore_edge(here, points_[i + 1]);
     if (has_next && here.sign() * points_[i + 1].sign() < 0) refine(here, points_[i + 1]);
     return i;
+  }
+
+  Real edge_of_interval(Real inside, Real outside) {
+    for (int halving = 0; halving < 60; ++halving) {
+      const Real middle = (inside + outside) / 2;
+      (run(middle).on_target() ? inside : outside) = middle;
+    }
+    return inside;
   }
 
   // Three misses on one side, with the middle one so small that the curve may reach zero.

@@ -57,15 +57,18 @@ void StreamQuantile::narrow() {
   const double low = centre > half_width_ ? at_rank(centre - half_width_) : low_;
   const double high = centre + half_width_ < count_ ? at_rank(centre + half_width_) : high_;
 
-  const auto lows = std::ranges::equal_range(inside_, low);
-  const auto highs = std::ranges::equal_range(inside_, high);
+  const auto lows = std::equal_range(inside_.begin(), inside_.end(), low);
+  const auto highs = std::equal_range(inside_.begin(), inside_.end(), high);
+  const auto size = [](const auto& range) {
+    return static_cast<std::uint64_t>(range.second - range.first);
+  };
   if (low != low_) {
-    below_ += at_low_ + static_cast<std::uint64_t>(lows.begin() - inside_.begin());
-    at_low_ = low == high_ ? at_high_ : lows.size();
+    below_ += at_low_ + static_cast<std::uint64_t>(lows.first - inside_.begin());
+    at_low_ = low == high_ ? at_high_ : size(lows);
   }
-  at_high_ = high == low ? 0 : high == high_ ? at_high_ : highs.size();
-  const auto first_kept = std::min(lows.end(), highs.begin()) - inside_.begin();
-  inside_.erase(highs.begin(), inside_.end());
+  at_high_ = high == low ? 0 : high == high_ ? at_high_ : size(highs);
+  const auto first_kept = std::min(lows.second, highs.first) - inside_.begin();
+  inside_.erase(highs.first, inside_.end());
   inside_.erase(inside_.begin(), inside_.begin() + first_kept);
   inside_.shrink_to_fit();
   inside_.reserve(3 * half_width_ + block_values);

@@ -60,7 +60,7 @@ class FailureLog {
 
 }  // namespace
 
-Study::Study(Request request, Files& files)
+Study::Study(const Request& request, Files& files)
     : Study(request, load_model(request.model, files), files) {}
 
 Study::Study(Request request, std::shared_ptr<const Model> model, Files& files)
@@ -144,14 +144,20 @@ std::vector<Column> Study::varied_columns() const {
   return columns;
 }
 
-std::vector<Column> Study::columns(Stream stream) const {
+std::vector<Column> Study::row_columns() const {
   std::vector<Column> result = varied_columns();
-  if (stream == Stream::rows) {
-    for (const std::size_t index : wanted_) result.push_back(layout().outputs[index]);
-  } else if (stream == Stream::summary) {
+  for (const std::size_t index : wanted_) result.push_back(layout().outputs[index]);
+  return result;
+}
+
+std::vector<Column> Study::columns(Stream stream) const {
+  if (stream == Stream::rows) return row_columns();
+  std::vector<Column> result = varied_columns();
+  if (stream == Stream::summary) {
     if (request_.kind != StudyKind::sample) return {};
-    return Summary(columns(Stream::rows), varied_count()).columns();
-  } else if (stream == Stream::scan) {
+    return Summary(row_columns(), varied_count()).columns();
+  }
+  if (stream == Stream::scan) {
     if (!target_) return {};
     for (const Target::Side& side : target_->sides) result.push_back({side.text});
   } else {
@@ -173,12 +179,11 @@ Outcome Study::run(const Sinks& sinks, Progress& progress, const Notes& notes) c
 
 Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& progress,
                           const Notes& notes) const {
-  const std::vector<Column> row_columns = columns(Stream::rows);
   std::vector<Sink*> all = sinks[Stream::rows];
-  Summary summary(row_columns, varied_count());
+  Summary summary(row_columns(), varied_count());
   if (!sinks[Stream::summary].empty()) all.push_back(&summary);
   const std::vector<Sink*> rows = all;
-  for (Sink* sink : rows) sink->open(row_columns, design.runs);
+  for (Sink* sink : rows) sink->open(row_columns(), design.runs);
 
   FailureLog failures(varied_columns(), notes);
   Pipeline pipeline{*simulation_, design, wanted_, request_.threads, rows};

@@ -53,7 +53,7 @@ using Notes = std::function<void(const std::string&)>;
 class Study {
  public:
   /// Throws InputError. Runs nothing.
-  Study(Request request, Files& files);
+  Study(const Request& request, Files& files);
   Study(Request request, std::shared_ptr<const Model> model, Files& files);
 
   [[nodiscard]] const Request& request() const { return request_; }
@@ -73,6 +73,7 @@ class Study {
   void choose_columns();
   void check_runs() const;
   [[nodiscard]] std::vector<Column> varied_columns() const;
+  [[nodiscard]] std::vector<Column> row_columns() const;
   Outcome run_design(const Design& design, const Sinks& sinks, Progress& progress,
                      const Notes& notes) const;
   Outcome solve(const Sinks& sinks, Progress& progress, const Notes& notes) const;

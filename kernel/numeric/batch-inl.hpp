@@ -48,8 +48,8 @@ struct alignas(sizeof(hn::Vec<Tag>)) Batch {
   Batch() = default;
   // The compiler's own copies move 16 bytes at a time, which stalls the wider loads that follow.
   Batch(const Batch& other) { CAROM_EACH_VECTOR part[i] = other.part[i]; }
-  Batch& operator=(
-      const Batch& other) {  // NOLINT(bugprone-unhandled-self-assignment,cert-oop54-cpp)
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
+  Batch& operator=(const Batch& other) {
     CAROM_EACH_VECTOR part[i] = other.part[i];
     return *this;
   }

@@ -31,6 +31,7 @@ class SettingsReader {
     if (slot.field == Field::spheres) return read_file(std::string(text));
     at_place(fmt::format("{}={}", setting.name, excerpt(text)), [&] {
       if (slot.field == Field::law) {
+        claim(slot.field, parameter.name);
         result_.law = static_cast<Law>(parameter.word_index(text));
       } else if (text.starts_with('[')) {
         read_vector(slot, text);
@@ -64,6 +65,10 @@ class SettingsReader {
     if (source_.contains(Field::v0) && source_.contains(Field::velocity)) {
       refuse("v0 has no effect, since {} gives the velocities; use velocity.1",
              source_[Field::velocity]);
+    }
+    for (const auto& [field, law] : {std::pair{Field::tc, "tc"}, {Field::v_ref, "viscoelastic"}}) {
+      if (source_.contains(field) && !source_.contains(Field::law))
+        refuse("{} has no effect without law={}", source_[field], law);
     }
     if (result_.law == Law::tc && !result_.tc) refuse("law=tc needs the time tc, such as tc=1e-6");
     return std::move(result_);

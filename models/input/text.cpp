@@ -52,8 +52,10 @@ Real parse_number(std::string_view text) {
   }
   if (trim(text).empty()) refuse("a number is missing");
   if (split_outside_brackets(text, ',').size() > 1) {
-    refuse("'{}' is not one number: the decimal mark is a point, and only sweep takes a list",
-           excerpt(text));
+    refuse(
+        "'{}' is not one number: the decimal mark is a point, a vector is '[A,B]', and only sweep "
+        "takes a list",
+        excerpt(text));
   }
   if (split_outside_brackets(text, ':').size() > 1) {
     refuse("'{}' is not one number: only sweep and solve take a range", excerpt(text));

@@ -143,7 +143,7 @@ class Group {
   [[nodiscard]] Fine to_next() const { return suspect_ ? elapsed_ : elapsed_ + next_->flight; }
 
   [[nodiscard]] bool is_instant(const Fine& flight) const {
-    return flight <= (Fine(clock_.value()) + elapsed_) * epsilon<Fine>();
+    return flight <= (Fine(clock_.value()) + elapsed_) * Fine(row_.resolution());
   }
 
   void collide(Happening<Real>& result, bool detailed) {

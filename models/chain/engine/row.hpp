@@ -42,6 +42,9 @@ class Row {
         sites_(n_ + 3),
         mass_(n_ + 2, Real(0.0)),
         gravity_(p_.g),
+        // Viscoelastic bounces die away as a power, so each further digit would cost twice the
+        // work.
+        resolution_(p_.law == Law::viscoelastic ? Real(epsilon<double>()) : epsilon<Real>()),
         tracked_(tracked),
         falling_(p_.g > 0),
         lasting_bonds_(p_.e == 0 || p_.law == Law::cluster) {
@@ -79,6 +82,9 @@ class Row {
     __builtin_prefetch(&sites_[s]);
     __builtin_prefetch(&mass_[s]);
   }
+
+  /// Flights below this part of the clock's reading take no time.
+  [[nodiscard]] const Real& resolution() const { return resolution_; }
 
   /// Whether there is something on both sides of j.
   [[nodiscard]] bool is_gap(std::size_t j) const {
@@ -144,7 +150,7 @@ class Row {
 
   /// The restitution between the two bodies at gap j. Zero or less means that they join.
   [[nodiscard]] Real restitution(std::size_t j, const Fine& speed, const Time<Real>& now) const {
-    const Real e = law(j, speed, now);
+    Real e = law(j, speed, now);
     if (!passing_bonds_ || (sites_[j].other_end == j && next(j) == j + 1)) return e;
     // A group that has just collapsed collapses again when its end sphere is struck, so the whole
     // group shares the impulse that this one sphere takes.
@@ -311,6 +317,7 @@ class Row {
   std::vector<Real> mass_;                  // Of the body, in its last site.
   std::vector<Time<Real>> last_collision_;  // Likewise, for law=tc.
   Fine gravity_;
+  Real resolution_;
   std::size_t support_ = 0;
   bool tracked_;
   bool falling_;

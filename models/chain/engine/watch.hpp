@@ -59,7 +59,7 @@ class Watch {
 
   /// Gravity takes this speed away within 256 roundings of the clock.
   [[nodiscard]] Fine settling_speed(const Time<Real>& now) const {
-    return row_.gravity() * Fine(Real(now.value() * epsilon<Real>() * 256));
+    return row_.gravity() * Fine(Real(now.value() * row_.resolution() * 256));
   }
 
  private:

@@ -92,6 +92,10 @@ class Waiting {
   std::vector<double> values_;
 };
 
+auto side_by_side(std::size_t first) {
+  return [first](Cells& to, const Batch& value) { value.store(&to.values[first]); };
+}
+
 class LaneRuns {
  public:
   explicit LaneRuns(const Job<double>& job)
@@ -270,10 +274,6 @@ class LaneRuns {
       for (const Cells* input : job_.inputs) __builtin_prefetch(&input->values[run]);
       for (const Cells& result : job_.results) __builtin_prefetch(&result.values[run], 1);
     }
-  }
-
-  static auto side_by_side(std::size_t first) {
-    return [first](Cells& to, const Batch& value) { value.store(&to.values[first]); };
   }
 
   [[nodiscard]] bool limited() const { return job_.limits.until || job_.limits.max_events; }

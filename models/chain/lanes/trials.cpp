@@ -50,8 +50,8 @@ class LaneLeg {
     log_.resize(2 * logged * lanes);
     double* entry = log_.data();
     std::array<Mask, most_short_spheres> hit;
-    hit.fill(zero < zero);
-    Mask going = zero == zero;
+    hit.fill(!Mask::all());
+    Mask going = Mask::all();
     for (std::uint64_t left = trials_.front()->leg_steps(); left > 0; --left) {
       if (left % stretch == 0) {
         if (!any(going)) break;
