@@ -81,7 +81,7 @@ std::vector<double> randomly(double from, double to, std::size_t count) {
 
 void c12() {
   heading("C12, e from 0.18 to 1, against a loop for four equal spheres (a run, one core)");
-  const std::vector<double> e = evenly(0.18, 1, 1U << 20U);
+  const std::vector<double> e = evenly(0.18, 1, 1U << 17U);
   std::vector<double> collisions(e.size());
   std::vector<double> v4(e.size());
   const auto baseline = [&] {
@@ -90,7 +90,7 @@ void c12() {
   const double per_run = 1e9 / static_cast<double>(e.size());
   for (const Simd level : available_simd()) {
     Sweep sweep(e, {1, 1, 1, 1}, level);
-    const auto seconds = race({std::ref(sweep), baseline}, level == Simd::none ? 2 : 15);
+    const auto seconds = race({std::ref(sweep), baseline}, level == Simd::none ? 3 : 100);
     sweep.check(collisions);
     report_ratio(fmt::format("library, --simd {}", name_of(level)), seconds[0] * per_run,
                  seconds[1] * per_run, "ns", level == Simd::avx512 ? 4 : 0);

@@ -176,7 +176,7 @@ std::uint64_t Pipeline::run(Progress& progress) const {
 
   const int workers = threads > 0 ? static_cast<int>(threads) : tbb::info::default_concurrency();
   std::deque<Chunk> chunks;
-  while (std::ssize(chunks) < 2 * std::ptrdiff_t{workers}) chunks.emplace_back(shared);
+  while (std::ssize(chunks) < 4 * std::ptrdiff_t{workers}) chunks.emplace_back(shared);
   // The chunk freed last is used next, since it is likely to be in this thread's cache.
   std::mutex mutex;
   std::vector<Chunk*> idle;

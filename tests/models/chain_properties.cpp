@@ -189,8 +189,8 @@ TEST_CASE("every SIMD width and thread count gives the same bits") {
                                     "sweep chain n=1,2,3,9 e=0.6:1:150 left=1 velocity=-1",
                                     "sweep chain n=3 e=1e-9:0.1:200:log right=2 e_wall=0.5",
                                     "sweep chain mass.2=0.001:5000:9:log gap=0,1 e=0.3:1:20",
-                                    "sample chain e=uniform(0.15,1.05) mass.3=lognormal(0,0.5) "
-                                    "position.2=uniform(0.9,3) --runs 1500",
+                                    "sample chain e=uniform(0.15,1.05) mass.3=lognormal(0,1)",
+                                    "sample chain e=uniform(0.3,1) position.2=uniform(0.9,3)",
                                     "sweep chain v0=1e-200:1e100:300:log e=0.2"};
   for (std::size_t n = 2; n <= 16; ++n) {
     const std::string chain = RandomChain(n, n, n).settings();

@@ -90,10 +90,10 @@ Lanes guessed_step(Links& links, std::size_t j, Lanes& margin) {
   constexpr double clearly = 0x1p-40;
   const Lanes rate = links[j].rate;
   const Lanes flight = closing_time(links[j].gap, rate);
-  Lanes least = -rate;
+  margin = smaller(-rate, margin);
   const auto kick = [&](Link<Lanes>& link, const Lanes& factor) {
     link.rate = link.rate + factor * rate;
-    least = smaller(add_scaled(abs(link.rate), rate, clearly), least);
+    margin = smaller(add_scaled(abs(link.rate), rate, clearly), margin);
   };
   for (std::size_t i = 0; i < links.size(); ++i) {
     if (i == j) continue;
@@ -105,7 +105,7 @@ Lanes guessed_step(Links& links, std::size_t j, Lanes& margin) {
   if (j + 1 < links.size()) kick(links[j + 1], links[j + 1].from_left);
   links[j].gap = Lanes(0.0);
   links[j].rate = links[j].rebound * rate;
-  margin = smaller(least, margin);
+
   return flight;
 }
 

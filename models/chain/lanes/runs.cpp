@@ -227,7 +227,6 @@ class LaneRuns {
   bool follow_route(Links links, std::size_t first) {
     if (limited() || first + lanes > job_.count || !route_.is_worth_trying()) return false;
     if (any(!fit(load_inputs(first)))) return false;
-    prefetch(first + 4 * lanes);
     const bool followed = try_route(links);
     route_.report(followed);
     if (!followed) return false;
@@ -267,13 +266,6 @@ class LaneRuns {
     static_assert(Count == 2 || Count == 3);
     if (j == 0) return guessed_step(links, 0, margin);
     return j == 1 ? guessed_step(links, 1, margin) : guessed_step(links, Count - 1, margin);
-  }
-
-  void prefetch(std::size_t first) const {
-    for (std::size_t run = first; run < std::min(first + lanes, job_.count); run += 8) {
-      for (const Cells* input : job_.inputs) __builtin_prefetch(&input->values[run]);
-      for (const Cells& result : job_.results) __builtin_prefetch(&result.values[run], 1);
-    }
   }
 
   [[nodiscard]] bool limited() const { return job_.limits.until || job_.limits.max_events; }
