@@ -1,8 +1,11 @@
 add_library(carom_kernel
-  numeric/scalar.cpp
+  numeric/portable.cpp
   numeric/simd.cpp
   numeric/wide.cpp
+  predict/classical.cpp
   symbolic/evaluate.cpp
+  symbolic/graph.cpp
+  symbolic/tape.cpp
   symbolic/parse.cpp
 )
 add_library(carom::kernel ALIAS carom_kernel)

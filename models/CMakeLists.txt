@@ -11,6 +11,16 @@ add_library(carom_models
   chain/lanes/runs.cpp
   chain/lanes/trials.cpp
   chain/settings.cpp
+  hybrid/compile/formula.cpp
+  hybrid/compile/lowering.cpp
+  hybrid/compile/part.cpp
+  hybrid/compile/regime.cpp
+  hybrid/compile/system.cpp
+  hybrid/definition.cpp
+  hybrid/hybrid.cpp
+  hybrid/plan.cpp
+  hybrid/run_big.cpp
+  hybrid/run_double.cpp
   input/csv.cpp
   input/error.cpp
   input/files.cpp
@@ -22,3 +32,15 @@ target_link_libraries(carom_models PUBLIC carom::kernel tomlplusplus::tomlpluspl
 # With type-based alias analysis, GCC 12 at -O3 can miss stores to copies of a Batch.
 set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp
   PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
+
+# The built-in model files become part of the program.
+file(GLOB library CONFIGURE_DEPENDS library/*.toml)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library})
+set(entries "")
+foreach(path IN LISTS library)
+  get_filename_component(name ${path} NAME_WE)
+  file(READ ${path} text)
+  string(APPEND entries "{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT model_library.inc CONTENT "@entries@" @ONLY)
+target_include_directories(carom_models PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,19 +1,26 @@
 #include "models/catalog.hpp"
 
+#include <algorithm>
+
 #include "models/chain/chain.hpp"
+#include "models/hybrid/definition.hpp"
 #include "models/input/error.hpp"
 
 namespace carom {
 
-std::vector<std::shared_ptr<const Model>> built_in_models() { return {chain::make_model()}; }
+std::vector<std::string> built_in_models() {
+  std::vector<std::string> names = hybrid::library_names();
+  names.insert(names.begin(), "chain");
+  return names;
+}
 
-std::shared_ptr<const Model> load_model(const std::string& name, Files& /*files*/) {
-  std::vector<std::string> names;
-  for (const auto& model : built_in_models()) {
-    if (model->info().name == name) return model;
-    names.push_back(model->info().name);
+std::shared_ptr<const Model> load_model(const std::string& name, Files& files) {
+  if (name == "chain") return chain::make_model();
+  const std::vector<std::string> names = built_in_models();
+  if (name.find_first_of("./") == std::string::npos && std::ranges::count(names, name) == 0) {
+    refuse("there is no model '{}'{}", excerpt(name), suggest(name, names));
   }
-  refuse("there is no model '{}'{}", excerpt(name), suggest(name, names));
+  return hybrid::make_model(hybrid::read_definition(name, files));
 }
 
 }  // namespace carom

@@ -8,9 +8,9 @@
 
 namespace carom {
 
-std::vector<std::shared_ptr<const Model>> built_in_models();
+std::vector<std::string> built_in_models();
 
-/// The built-in model of that name. Throws InputError.
+/// The built-in model of that name, or the model file at that path. Throws InputError.
 std::shared_ptr<const Model> load_model(const std::string& name, Files& files);
 
 }  // namespace carom

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -39,6 +40,8 @@ struct RunOptions {
   std::optional<std::uint64_t> max_events{};
   unsigned digits = 0;  ///< 0 is double precision.
   std::optional<double> tolerance{};
+  bool regula_falsi = false;
+  double event_tolerance = 1e-15;
   std::uint64_t seed = 0;
   Simd simd = widest_simd();
 
@@ -74,6 +77,13 @@ struct Control {
   std::atomic<bool> stop = false;
   std::atomic<double> fraction = 0;  ///< How far a long run is towards its end time or limit.
   std::atomic<std::uint64_t> events = 0;
+
+  /// Takes a line for the user while runs go on. Called on any thread.
+  std::function<void(const std::string&)> listener{};
+
+  void say(const std::string& line) const {
+    if (listener) listener(line);
+  }
 
   /// A model calls this every few milliseconds.
   void check() const {

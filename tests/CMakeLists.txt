@@ -6,9 +6,13 @@ add_executable(carom_tests
   experiments/scripts.cpp
   experiments/studies.cpp
   kernel/numbers.cpp
+  kernel/roots.cpp
   kernel/schedule.cpp
   models/chain_answers.cpp
   models/chain_properties.cpp
+  models/hybrid_answers.cpp
+  models/hybrid_files.cpp
+  models/hybrid_hazards.cpp
   models/input.cpp
   support/shell.cpp
   support/studies.cpp

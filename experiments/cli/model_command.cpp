@@ -10,9 +10,9 @@ namespace carom::cli {
 int models_command(const Command& /*command*/, const Arguments& arguments) {
   if (!arguments.words.empty()) refuse("models takes no argument; try: carom show MODEL");
   std::vector<std::vector<std::string>> lines;
-  for (const auto& model : built_in_models()) {
-    lines.push_back({model->info().name, model->info().description});
-  }
+  Files files;
+  for (const std::string& name : built_in_models())
+    lines.push_back({name, load_model(name, files)->info().description});
   print(aligned(lines));
   return success;
 }

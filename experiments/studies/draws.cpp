@@ -57,7 +57,7 @@ Quantile read_distribution(const std::string& name, std::string_view arguments) 
   if (x.size() == 4) return truncated_normal(x[0], x[1], x[2], x[3]);
   const auto normal = [mean = x[0], sd = x[1]](double u) { return mean + sd * normal_quantile(u); };
   if (name == "normal") return normal;
-  return [normal](double u) { return portable_exp(normal(u)); };
+  return [normal](double u) { return portable::exp(normal(u)); };
 }
 
 Factor drawn_factor(const std::string& name, Quantile quantile, std::uint64_t seed) {

@@ -76,6 +76,40 @@ constexpr auto options = std::to_array<StudyOption>({
      "error allowed in a step of integration (default: rounding)",
      {},
      [](Request& r, Text text) { r.options.tolerance = positive(text); }},
+    {"method",
+     "NAME",
+     "taylor (default), euler, rk4 or rk45",
+     {},
+     [](Request& r, Text text) {
+       r.settings.push_back({"solver.method", std::string(text)});
+     }},
+    {"step",
+     "DT",
+     "the step of a classical method, or the longest step",
+     {},
+     [](Request& r, Text text) {
+       r.settings.push_back({"solver.step", std::string(text)});
+     }},
+    {"predict",
+     "1|2",
+     "shorten a step to the root of a polynomial of this order",
+     {},
+     [](Request& r, Text text) {
+       r.settings.push_back({"solver.predict", std::string(text)});
+     }},
+    {"locate",
+     "NAME",
+     "regula-falsi: find an event after the step that crosses it",
+     {},
+     [](Request& r, Text text) {
+       if (lower_case(text) != "regula-falsi") refuse("the one way to locate is regula-falsi");
+       r.options.regula_falsi = true;
+     }},
+    {"event-tolerance",
+     "X",
+     "on the guard, for regula falsi (default 1e-15)",
+     {},
+     [](Request& r, Text text) { r.options.event_tolerance = positive(text); }},
     {"threads",
      "N",
      "threads to use (default: all cores)",

@@ -1,7 +1,9 @@
 #include "experiments/studies/study.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
+#include <set>
 
 #include "experiments/studies/roots.hpp"
 #include "experiments/studies/summary.hpp"
@@ -15,6 +17,10 @@ constexpr std::uint64_t most_failures_named = 10;
 
 Design design_of(const Request& request, const ModelInfo& model, Files& files) {
   for (const Setting& setting : request.settings) {
+    if (setting.name.starts_with("solver.") &&
+        !match_parameter(model.parameters, "solver.method")) {
+      refuse("{} is solved in closed form, and takes no --{}", model.name, setting.name.substr(7));
+    }
     find_parameter(model.parameters, setting.name);
     if (std::ranges::count(request.settings, setting.name, &Setting::name) > 1) {
       refuse("{} is given twice", setting.name);
@@ -25,6 +31,29 @@ Design design_of(const Request& request, const ModelInfo& model, Files& files) {
   if (request.kind == StudyKind::sample) return sample_design(request, model);
   return {request.settings, {}};
 }
+
+/// Passes on what a model says while it runs, each line once and one at a time.
+class Remarks {
+ public:
+  Remarks(Control& control, const Notes& to_user)
+      : notes([this, &to_user](const std::string& line) {
+          const std::lock_guard lock(mutex_);
+          if (said_.insert(line).second) to_user(line);
+        }),
+        control_(control) {
+    control.listener = notes;
+  }
+  Remarks(const Remarks&) = delete;
+  Remarks& operator=(const Remarks&) = delete;
+  ~Remarks() { control_.listener = nullptr; }
+
+  const Notes notes;
+
+ private:
+  Control& control_;
+  std::mutex mutex_;
+  std::set<std::string> said_;
+};
 
 /// Names the first runs that fail, and counts the rest.
 class FailureLog {
@@ -174,7 +203,9 @@ std::vector<Column> Study::columns(Stream stream) const {
 }
 
 Outcome Study::run(const Sinks& sinks, Progress& progress, const Notes& notes) const {
-  return target_ ? solve(sinks, progress, notes) : run_design(design_, sinks, progress, notes);
+  Remarks remarks(progress.control, notes);
+  return target_ ? solve(sinks, progress, remarks.notes)
+                 : run_design(design_, sinks, progress, remarks.notes);
 }
 
 Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& progress,

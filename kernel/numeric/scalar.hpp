@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kernel/numeric/portable.hpp"
+
 namespace carom {
 
 using std::abs;
@@ -61,10 +63,6 @@ Real difference_of_products(const Real& a, const Real& b, const Real& c, const R
   return (a * b - c * d) + (product_error(a, b) - product_error(c, d));
 }
 
-/// Functions that give the same bits on every machine, which those of the C library do not.
-double portable_pow(double base, double exponent);
-double portable_exp(double exponent);
-
-inline double fifth_root(double value) { return portable_pow(value, 0.2); }
+inline double fifth_root(double value) { return portable::pow(value, 0.2); }
 
 }  // namespace carom

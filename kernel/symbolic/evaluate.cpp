@@ -7,17 +7,6 @@ namespace carom {
 namespace {
 
 template <class Real>
-Real number_from(const std::string& digits) {
-  if constexpr (std::is_same_v<Real, double>) {
-    double value = std::numeric_limits<double>::quiet_NaN();  // Stays so when out of range.
-    std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    return value;
-  } else {
-    return Real(digits);
-  }
-}
-
-template <class Real>
 Real apply(Operation operation, const Real* x) {
   using std::acos, std::asin, std::atan, std::atan2, std::cos, std::cosh, std::exp, std::floor,
       std::fmod, std::log, std::pow, std::sin, std::sinh, std::tan, std::tanh;
@@ -63,13 +52,24 @@ Real apply(Operation operation, const Real* x) {
       const Real remainder = fmod(x[0], x[1]);
       return remainder != 0 && (remainder < 0) != (x[1] < 0) ? remainder + x[1] : remainder;
     }
-    case Operation::number: case Operation::name: break;
+    default: break;
   }
   // clang-format on
-  throw std::logic_error("a leaf has no operands");
+  throw SyntaxError("this function has a value only in the outputs of a model", 0);
 }
 
 }  // namespace
+
+template <class Real>
+Real number_from(const std::string& digits) {
+  if constexpr (std::is_same_v<Real, double>) {
+    double value = std::numeric_limits<double>::quiet_NaN();  // Stays so when out of range.
+    std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return value;
+  } else {
+    return Real(digits);
+  }
+}
 
 template <class Real>
 Real Expression::evaluate(std::span<const Real> values) const {
@@ -90,6 +90,8 @@ Real Expression::evaluate(std::span<const Real> values) const {
   return stack.back();
 }
 
+template double number_from(const std::string&);
+template Big number_from(const std::string&);
 template double Expression::evaluate(std::span<const double>) const;
 template Big Expression::evaluate(std::span<const Big>) const;
 

@@ -27,6 +27,8 @@ enum class Operation {
   less, less_equal, greater, greater_equal, equal, not_equal, both, either, negation, choose,
   sqrt, exp, log, sin, cos, tan, asin, acos, atan, atan2, sinh, cosh, tanh,
   abs, sign, min, max, floor, mod,
+  // These have a value only in a model.
+  derivative, peak, trough, integral, count, steps, evaluations,
 };
 // clang-format on
 
@@ -38,8 +40,9 @@ class Expression {
   struct Term {
     Operation operation;
     std::size_t operands = 0;
-    std::size_t name = 0;  ///< An index into names().
-    std::string digits{};  ///< A number as typed, so that each precision rounds it once.
+    std::size_t name = 0;      ///< An index into names().
+    std::size_t position = 0;  ///< Of a name, in the text.
+    std::string digits{};      ///< A number as typed, so that each precision rounds it once.
   };
 
   /// Throws SyntaxError.
@@ -48,13 +51,30 @@ class Expression {
   /// The free names, in order of first use.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
+  [[nodiscard]] const std::vector<Term>& postfix() const { return postfix_; }
+
+  /// The operands of the last operation.
+  [[nodiscard]] std::vector<Expression> operands() const;
+
+  /// Cuts out each outermost part that depends on a model: a name, a derivative or a function such
+  /// as peak. What is left takes the values of those parts, in their order.
+  std::vector<Expression> cut_out_model_terms();
+
   /// The value, given one for each of names(). Real is double or Big.
   template <class Real>
   [[nodiscard]] Real evaluate(std::span<const Real> values = {}) const;
 
  private:
+  Expression() = default;
+  [[nodiscard]] std::size_t start_of(std::size_t last) const;
+  [[nodiscard]] Expression part(std::size_t first, std::size_t last) const;
+
   std::vector<Term> postfix_;
   std::vector<std::string> names_;
 };
+
+/// The value of Term::digits, as a double or a Big. NaN if it is out of range.
+template <class Real>
+Real number_from(const std::string& digits);
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -18,13 +19,19 @@ struct Function {
 };
 
 constexpr auto functions = std::to_array<Function>({
-    {"sqrt", Operation::sqrt, 1}, {"exp", Operation::exp, 1},     {"log", Operation::log, 1},
-    {"sin", Operation::sin, 1},   {"cos", Operation::cos, 1},     {"tan", Operation::tan, 1},
-    {"asin", Operation::asin, 1}, {"acos", Operation::acos, 1},   {"atan", Operation::atan, 1},
-    {"sinh", Operation::sinh, 1}, {"cosh", Operation::cosh, 1},   {"tanh", Operation::tanh, 1},
-    {"abs", Operation::abs, 1},   {"sign", Operation::sign, 1},   {"floor", Operation::floor, 1},
-    {"min", Operation::min, 2},   {"max", Operation::max, 2},     {"mod", Operation::mod, 2},
-    {"if", Operation::choose, 3}, {"atan2", Operation::atan2, 2},
+    {"sqrt", Operation::sqrt, 1},         {"exp", Operation::exp, 1},
+    {"log", Operation::log, 1},           {"sin", Operation::sin, 1},
+    {"cos", Operation::cos, 1},           {"tan", Operation::tan, 1},
+    {"asin", Operation::asin, 1},         {"acos", Operation::acos, 1},
+    {"atan", Operation::atan, 1},         {"sinh", Operation::sinh, 1},
+    {"cosh", Operation::cosh, 1},         {"tanh", Operation::tanh, 1},
+    {"abs", Operation::abs, 1},           {"sign", Operation::sign, 1},
+    {"floor", Operation::floor, 1},       {"min", Operation::min, 2},
+    {"max", Operation::max, 2},           {"mod", Operation::mod, 2},
+    {"if", Operation::choose, 3},         {"atan2", Operation::atan2, 2},
+    {"peak", Operation::peak, 1},         {"trough", Operation::trough, 1},
+    {"integral", Operation::integral, 1}, {"count", Operation::count, 1},
+    {"steps", Operation::steps, 0},       {"evaluations", Operation::evaluations, 0},
 });
 
 enum Precedence { loosest, either, both, negation, comparison, sum, product, sign, power };
@@ -118,22 +125,28 @@ class Parser {
 
   void parse_name() {
     const std::string_view name = word();
+    const std::size_t start = position_;
     position_ += name.size();
-    if (take("(")) return parse_call(name);
+    if (take("(")) return parse_call(name, start);
     if (name == "pi") return postfix_.push_back({Operation::pi});
-    const auto index = static_cast<std::size_t>(std::ranges::find(names_, name) - names_.begin());
+    const std::size_t index = indices_.try_emplace(name, names_.size()).first->second;
     if (index == names_.size()) names_.emplace_back(name);
-    postfix_.push_back({.operation = Operation::name, .name = index});
+    postfix_.push_back({.operation = Operation::name, .name = index, .position = start});
+    for (std::size_t primes = 1; take("'"); ++primes) {
+      if (primes > 4) fail("at most 4 primes may follow a name");
+      postfix_.push_back({Operation::derivative, 1});
+    }
   }
 
-  void parse_call(std::string_view name) {
+  void parse_call(std::string_view name, std::size_t start) {
     const auto* function = std::ranges::find(functions, name, &Function::name);
-    if (function == functions.end()) fail(fmt::format("there is no function '{}'", name));
+    if (function == functions.end())
+      throw SyntaxError(fmt::format("there is no function '{}'", name), start);
     std::size_t operands = 0;
-    do {
+    for (bool more = !at(")"); more; more = take(",")) {
       parse(loosest);
       ++operands;
-    } while (take(","));
+    }
     if (operands != function->operands) {
       fail(fmt::format("{} takes {} argument(s), not {}", name, function->operands, operands));
     }
@@ -178,6 +191,7 @@ class Parser {
   std::string_view text_;
   std::vector<Expression::Term>& postfix_;
   std::vector<std::string>& names_;
+  std::map<std::string_view, std::size_t> indices_;
   std::size_t position_ = 0;
   std::size_t depth_ = 0;
 };
@@ -186,5 +200,49 @@ class Parser {
 }  // namespace
 
 Expression::Expression(std::string_view text) { Parser(text, postfix_, names_).parse_all(); }
+
+std::size_t Expression::start_of(std::size_t last) const {
+  for (std::size_t open = 1;; --last) {
+    open += postfix_[last].operands;
+    if (--open == 0) return last;
+  }
+}
+
+Expression Expression::part(std::size_t first, std::size_t last) const {
+  Expression result;
+  for (std::size_t i = first; i <= last; ++i) {
+    Term& term = result.postfix_.emplace_back(postfix_[i]);
+    if (term.operation != Operation::name) continue;
+    result.names_.push_back(names_[term.name]);
+    term.name = result.names_.size() - 1;
+  }
+  return result;
+}
+
+std::vector<Expression> Expression::operands() const {
+  std::vector<Expression> result;
+  for (std::size_t end = postfix_.size() - 1; end > 0; end = start_of(end - 1)) {
+    result.insert(result.begin(), part(start_of(end - 1), end - 1));
+  }
+  return result;
+}
+
+std::vector<Expression> Expression::cut_out_model_terms() {
+  std::vector<Expression> parts;
+  std::vector<Term> rest;
+  for (std::size_t end = postfix_.size(); end > 0;) {
+    const Term& term = postfix_[--end];
+    if (term.operation != Operation::name && term.operation < Operation::derivative) {
+      rest.push_back(term);
+      continue;
+    }
+    rest.push_back({.operation = Operation::name, .name = parts.size()});
+    parts.push_back(part(start_of(end), end));
+    end = start_of(end);
+  }
+  postfix_.assign(rest.rbegin(), rest.rend());
+  names_.assign(parts.size(), "");
+  return parts;
+}
 
 }  // namespace carom

@@ -23,7 +23,7 @@ void check_velocities(const Result& result, const std::vector<double>& expected,
 }  // namespace
 
 TEST_CASE("C12 gives its reference rows through run and sweep") {
-  std::ifstream file(CAROM_SOURCE "/tests/models/c12.csv");
+  std::ifstream file(CAROM_SOURCE "/tests/models/reference/c12.csv");
   std::vector<std::string> lines;
   std::string list;
   for (std::string line; std::getline(file, line);) {

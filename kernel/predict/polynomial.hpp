@@ -1,0 +1,125 @@
+// Polynomials on [0, 1], as their coefficients from the constant up.
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "kernel/numeric/scalar.hpp"
+
+namespace carom {
+
+template <class Real>
+Real value_at(std::span<const Real> p, const Real& x) {
+  Real value(0.0);
+  for (std::size_t k = p.size(); k-- > 0;) value = value * x + p[k];
+  return value;
+}
+
+/// The sum of the terms' sizes, which sets the rounding error of the value.
+template <class Real>
+Real size_at(std::span<const Real> p, const Real& x) {
+  Real size(0.0);
+  for (std::size_t k = p.size(); k-- > 0;) size = size * x + abs(p[k]);
+  return size;
+}
+
+template <class Real>
+std::pair<Real, Real> value_and_slope_at(std::span<const Real> p, const Real& x) {
+  Real value(0.0);
+  Real slope(0.0);
+  for (std::size_t k = p.size(); k-- > 0;) {
+    slope = slope * x + value;
+    value = value * x + p[k];
+  }
+  return {value, slope};
+}
+
+/// A root between `low` and `high`, across which p changes sign, by bracketed Newton steps.
+template <class Real>
+Real polish_root(std::span<const Real> p, Real low, Real high, bool falling) {
+  Real x = low;
+  Real last_move = 4 * (high - low);
+  for (int iteration = 0; iteration < 5000; ++iteration) {
+    const auto [value, slope] = value_and_slope_at(p, x);
+    if (value == 0) return x;
+    ((value > 0) == falling ? low : high) = x;
+    Real next = x - value / slope;
+    if (abs(next - x) <= epsilon<Real>() * x) return larger(low, smaller(next, high));
+    if (!(low < next && next < high) || 2 * abs(next - x) > last_move) next = (low + high) / 2;
+    if (next == low || next == high) return next;
+    last_move = abs(next - x);
+    x = next;
+  }
+  return x;
+}
+
+/// Isolates roots by the signs of Bernstein coefficients: an interval has no more roots than they
+/// have changes of sign, and halving it brings the two numbers together.
+template <class Real>
+class RootIsolator {
+ public:
+  /// Each point of (0, 1] at which p changes sign, in order. p(0) must not be zero.
+  const std::vector<Real>& sign_changes(std::span<const Real> p) {
+    while (p.size() > 1 && p.back() == 0) p = p.first(p.size() - 1);
+    roots_.clear();
+    if (p.size() == 1) return roots_;
+    Real bend(0.0);
+    for (std::size_t k = 2; k < p.size(); ++k) bend += abs(p[k]) * static_cast<double>(k);
+    if (bend < abs(p[1])) {
+      if ((value_at(p, Real(1.0)) > 0) != (p[0] > 0)) add_root(p, Real(0.0), Real(1.0), p[0] > 0);
+      return roots_;
+    }
+    to_bernstein(p);
+    const std::size_t size = p.size();
+    for (intervals_ = {{Real(0.0), Real(1.0)}}; !intervals_.empty();) {
+      const auto [low, high] = intervals_.back();
+      const Real* b = &stack_[(intervals_.size() - 1) * size];
+      std::size_t changes = 0;
+      for (std::size_t k = 1; k < size; ++k) changes += (b[k] > 0) != (b[k - 1] > 0) ? 1 : 0;
+      const Real middle = (low + high) / 2;
+      if (changes > 1 && middle - low > epsilon<Real>() * high) {
+        halve(size);
+        intervals_.back() = {middle, high};
+        intervals_.emplace_back(low, middle);
+        continue;
+      }
+      if (changes % 2 == 1) add_root(p, low, high, b[0] > 0);
+      intervals_.pop_back();
+    }
+    return roots_;
+  }
+
+ private:
+  void add_root(std::span<const Real> p, const Real& low, const Real& high, bool falling) {
+    roots_.push_back(polish_root(p, low, high, falling));
+  }
+
+  void to_bernstein(std::span<const Real> p) {
+    const std::size_t degree = p.size() - 1;
+    stack_.assign(p.begin(), p.end());
+    Real binomial(1.0);
+    for (std::size_t k = 1; k <= degree; ++k) {
+      binomial = binomial * static_cast<double>(degree + 1 - k) / static_cast<double>(k);
+      stack_[k] /= binomial;
+    }
+    for (std::size_t j = 1; j <= degree; ++j) {
+      for (std::size_t k = degree; k >= j; --k) stack_[k] += stack_[k - 1];
+    }
+  }
+
+  // De Casteljau's rule: the right half stays in place, and the left goes on top of it.
+  void halve(std::size_t size) {
+    stack_.resize((intervals_.size() + 1) * size);
+    Real* right = &stack_[(intervals_.size() - 1) * size];
+    for (std::size_t j = 0; j < size; ++j) {
+      right[size + j] = right[0];
+      for (std::size_t k = 0; k + j + 1 < size; ++k) right[k] = (right[k] + right[k + 1]) / 2;
+    }
+  }
+
+  std::vector<Real> stack_, roots_;
+  std::vector<std::pair<Real, Real>> intervals_;
+};
+
+}  // namespace carom

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "kernel/symbolic/expression.hpp"
+
+namespace carom {
+
+using Node = std::uint32_t;
+
+// clang-format off
+enum class Op : std::uint8_t {
+  constant, pi, input,
+  neg, sqrt, exp, log, sin, cos, tan, asin, acos, atan, sinh, cosh, tanh,
+  side,      ///< -1, 0 or 1
+  floor,
+  positive,  ///< 1 or 0
+  add, sub, mul, div, pow,
+  angle,     ///< atan2, with its cut along the negative y axis
+  select,    ///< b if a is not 0, else c
+};
+// clang-format on
+
+/// Formulas that share their common parts. A node's operands come before it.
+///
+/// Every kink and jump is made of `side` and `floor`. Where their operand moves they are switches:
+/// constant between the instants at which it crosses a level, so that all else is smooth.
+class Graph {
+ public:
+  struct Term {
+    Op op;
+    Node a = 0, b = 0, c = 0;  ///< The operands. Of a constant or an input, a is its index.
+    bool moving = false;       ///< Whether it changes between events.
+
+    [[nodiscard]] std::size_t arity() const {
+      return op <= Op::input ? 0 : op <= Op::positive ? 1 : op == Op::select ? 3 : 2;
+    }
+    [[nodiscard]] Node operand(std::size_t i) const { return i == 0 ? a : i == 1 ? b : c; }
+  };
+
+  static constexpr Node zero = 0;
+  static constexpr Node one = 1;
+
+  Graph();
+
+  [[nodiscard]] std::size_t size() const { return terms_.size(); }
+  [[nodiscard]] const Term& operator[](Node node) const { return terms_[node]; }
+  [[nodiscard]] const std::string& digits(Node constant) const {
+    return digits_[terms_[constant].a];
+  }
+  [[nodiscard]] bool is_switch(Node node) const {
+    const Term& term = terms_[node];
+    return (term.op == Op::side || term.op == Op::floor) && terms_[term.a].moving;
+  }
+
+  Node constant(const std::string& digits);
+  Node input(std::size_t index, bool moving);
+  Node make(Op op, Node a = 0, Node b = 0, Node c = 0);
+  Node add(Node a, Node b) { return make(Op::add, a, b); }
+  Node sub(Node a, Node b) { return make(Op::sub, a, b); }
+  Node mul(Node a, Node b) { return make(Op::mul, a, b); }
+  Node div(Node a, Node b) { return make(Op::div, a, b); }
+  Node neg(Node a) { return make(Op::neg, a); }
+
+  /// An operation of an Expression, other than a leaf or one that needs a model.
+  Node apply(Operation operation, std::span<const Node> operands);
+
+  /// The derivative of a smooth function with respect to its operand number `which`.
+  Node slope(Node function, std::size_t which = 0);
+
+  /// The derivative along a direction, which gives the rate of each moving input by its index.
+  Node derivative(Node root, const std::function<Node(std::size_t)>& rate_of_input);
+
+  std::vector<Node> substitute(std::span<const Node> roots,
+                               const std::unordered_map<Node, Node>& replacements);
+
+  /// The nodes that `roots` depend on, themselves included, operands first.
+  [[nodiscard]] std::vector<Node> closure(std::span<const Node> roots) const;
+
+ private:
+  Node intern(Term term);
+  Node side_of(Node value);
+  Node power(Node base, Node exponent);
+  Node less(Node a, Node b) { return make(Op::positive, side_of(sub(b, a))); }
+  Node unequal(Node a, Node b);
+
+  std::vector<Term> terms_;
+  std::vector<std::string> digits_;
+  std::map<std::string, Node> constants_;
+  std::map<std::tuple<Op, Node, Node, Node>, Node> known_;
+};
+
+}  // namespace carom

@@ -1,0 +1,217 @@
+#include "models/hybrid/compile/system.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "models/hybrid/compile/part_draft.hpp"
+#include "models/input/error.hpp"
+
+namespace carom::hybrid {
+namespace {
+
+class SystemBuilder {
+ public:
+  explicit SystemBuilder(System& system) : system_(system) {}
+
+  void build(const Definition& model) {
+    add_part(model, "", {}, "");
+    system_.start_time =
+        add_constant("t", start_ ? *start_ : Quantity{"t", "0"}, {""}, "the start time");
+    if (std::ranges::all_of(drafts_, is_empty)) {
+      refuse("{}: the model has no states; give it equations and [initial] values", model.name);
+    }
+    for (const PartDraft& draft : drafts_) {
+      for (const auto& [name, text] : draft.definition->outputs)
+        add_output(draft.prefix, name, text);
+    }
+    for (const PartDraft& draft : drafts_) system_.parts.push_back(compile_part(draft, system_));
+    for (OutputForm& output : system_.outputs)
+      std::ranges::for_each(output.operands, [&](Probe& p) { renumber(p); });
+  }
+
+ private:
+  static bool is_empty(const PartDraft& draft) {
+    return draft.states.empty() && draft.definition->events.empty();
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): a definition is a tree.
+  void add_part(const Definition& model, const std::string& prefix, const Definition::Part& changes,
+                const std::string& outer) {
+    PartDraft draft{prefix, &model};
+    overrule(draft.equations, parse_statements(model.equations, {prefix}));
+    overrule(draft.equations, parse_statements(changes.equations, {prefix, outer}));
+    if (!system_.until) system_.until = model.until;
+
+    for (const auto& [quantity, scopes] :
+         merged(model.parameters, changes.parameters, prefix, outer, !changes.equations.empty())) {
+      check_name(quantity.name);
+      system_.constant_named[prefix + quantity.name.text] =
+          add_constant(prefix + quantity.name.text, quantity, scopes, "");
+    }
+    Text mode = model.modes.empty() ? Text() : model.modes.front().name;
+    for (const auto& [quantity, scopes] :
+         merged(model.initial, changes.initial, prefix, outer, true)) {
+      if (quantity.name.text == "mode") {
+        mode = quantity.value;
+      } else if (quantity.name.text == "t") {
+        if (prefix.empty()) start_ = quantity;
+      } else {
+        check_name(quantity.name);
+        draft.states.push_back(quantity.name);
+        draft.initial.push_back(
+            add_constant(prefix + quantity.name.text, quantity, scopes, "initial value"));
+      }
+    }
+    if (!mode.empty()) draft.initial_mode = add_mode_choice(model, prefix, mode);
+    drafts_.push_back(std::move(draft));
+    for (const Definition::Part& part : model.parts) {
+      check_name(part.name);
+      add_part(*part.model, prefix + part.name.text + ".", part, prefix);
+    }
+  }
+
+  // A value that the outer file gives may use that file's parameters.
+  static std::vector<std::pair<Quantity, std::vector<std::string>>> merged(
+      const std::vector<Quantity>& own, const std::vector<Quantity>& changes,
+      const std::string& prefix, const std::string& outer, bool may_add) {
+    std::vector<std::pair<Quantity, std::vector<std::string>>> result;
+    std::vector<std::string> names;
+    for (const Quantity& quantity : own) {
+      result.push_back({quantity, {prefix}});
+      names.push_back(quantity.name.text);
+    }
+    for (const Quantity& change : changes) {
+      const auto index =
+          static_cast<std::size_t>(std::ranges::find(names, change.name.text) - names.begin());
+      if (index == names.size() && !may_add) {
+        refuse("{}: the part has no parameter '{}'{}", change.name.place(),
+               excerpt(change.name.text), suggest(change.name.text, names));
+      }
+      Quantity& quantity =
+          index < names.size() ? result[index].first : result.emplace_back(change, names).first;
+      quantity.value = change.value;
+      if (change.min) quantity.min = change.min;
+      if (change.max) quantity.max = change.max;
+      result[index < names.size() ? index : result.size() - 1].second = {outer, prefix};
+    }
+    return result;
+  }
+
+  std::size_t add_constant(const std::string& name, const Quantity& quantity,
+                           const std::vector<std::string>& scopes, const std::string& role) {
+    claim(name, quantity.name);
+    if (system_.defaults.size() > most_states)
+      refuse("{}: more than {} parameters and states", quantity.name.place(), most_states);
+    Parameter parameter{name, Parameter::Kind::number, quantity.value.text, quantity.unit,
+                        quantity.about.empty() ? role : quantity.about};
+    parameter.low = quantity.min.value_or(parameter.low);
+    parameter.high = quantity.max.value_or(parameter.high);
+    system_.info.parameters.push_back(std::move(parameter));
+    system_.defaults.emplace_back(Formula(quantity.value, scopes));
+    return system_.defaults.size() - 1;
+  }
+
+  std::size_t add_mode_choice(const Definition& model, const std::string& prefix,
+                              const Text& mode) {
+    Parameter choice{prefix + "mode", Parameter::Kind::word, mode.text, "", "initial mode"};
+    for (const Named& known : model.modes) choice.words.push_back(known.name.text);
+    at_place(mode.place(), [&] { return choice.word_index(mode.text); });
+    system_.info.parameters.push_back(std::move(choice));
+    system_.defaults.emplace_back();
+    return system_.defaults.size() - 1;
+  }
+
+  void claim(const std::string& name, const Text& where) {
+    if (!names_.insert(name).second) refuse("{}: the name '{}' is used twice", where.place(), name);
+  }
+
+  void add_output(const std::string& prefix, const Text& name, const Text& text) {
+    check_name(name);
+    claim(prefix + name.text, name);
+    const Formula formula(text, {prefix});
+    OutputForm output{prefix + name.text, formula.expression};
+    for (Expression& term : output.expression.cut_out_model_terms())
+      output.operands.push_back(probe(formula.with(std::move(term))));
+    system_.info.outputs.push_back({output.name, "", text.text});
+    system_.outputs.push_back(std::move(output));
+  }
+
+  // The innermost part that one of the formula's names lies in.
+  [[nodiscard]] std::size_t part_of(const Formula& formula) const {
+    std::size_t best = 0;
+    std::vector<std::string> names = formula.expression.names();
+    names.emplace_back();
+    for (const std::string& name : names) {
+      const std::string whole = formula.scopes.front() + name;
+      for (std::size_t i = 0; i < drafts_.size() && !system_.constant_named.contains(whole); ++i) {
+        if (whole.starts_with(drafts_[i].prefix) &&
+            drafts_[i].prefix.size() > drafts_[best].prefix.size())
+          best = i;
+      }
+    }
+    return best;
+  }
+
+  Probe probe(const Formula& formula) {
+    const Operation operation = formula.expression.postfix().back().operation;
+    const std::size_t part = part_of(formula);
+    PartDraft& draft = drafts_[part];
+    const auto add = [&](Probe::Kind kind, std::vector<Formula>& list, const Formula& entry) {
+      list.push_back(entry);
+      return Probe{kind, part, list.size() - 1};
+    };
+    if (operation == Operation::steps) return {Probe::steps};
+    if (operation == Operation::evaluations) return {Probe::evaluations};
+    if (operation == Operation::name) {
+      const auto earlier =
+          std::ranges::find(system_.outputs, formula.scopes.front() + formula.expression.names()[0],
+                            &OutputForm::name);
+      if (earlier != system_.outputs.end())
+        return {Probe::output, 0, static_cast<std::size_t>(earlier - system_.outputs.begin())};
+    }
+    if (operation <= Operation::derivative) return add(Probe::shown, draft.finals, formula);
+    const Formula operand = formula.with(formula.expression.operands().front());
+    if (operation == Operation::peak) return add(Probe::peak, draft.peaks, operand);
+    if (operation == Operation::trough) return add(Probe::trough, draft.troughs, operand);
+    if (operation == Operation::integral) return add(Probe::integral, draft.integrands, operand);
+
+    // An event's name may hold '-', which reads as a difference.
+    std::string name;
+    for (const std::string& word : operand.expression.names())
+      name += (name.empty() ? formula.scopes.front() : "-") + word;
+    std::vector<std::string> events;
+    for (const Event& event : draft.definition->events)
+      events.push_back(draft.prefix + event.name.text);
+    const auto event = std::ranges::find(events, name);
+    if (event == events.end())
+      refuse("{}: there is no event '{}' to count{}", formula.source.place(), name,
+             suggest(name, events));
+    return {Probe::count, part, static_cast<std::size_t>(event - events.begin())};
+  }
+
+  // From an index among its own kind to one in the part.
+  void renumber(Probe& probe) const {
+    const Part& part = system_.parts[probe.part];
+    if (probe.kind == Probe::shown) probe.index += part.definitions.size();
+    if (probe.kind == Probe::trough) probe.index += drafts_[probe.part].peaks.size();
+    if (probe.kind == Probe::integral) probe.index += 1 + part.states.size();
+  }
+
+  System& system_;
+  std::vector<PartDraft> drafts_;
+  std::set<std::string> names_;
+  std::optional<Quantity> start_;
+};
+
+}  // namespace
+
+System::System(const Definition& definition)
+    : info{definition.name,
+           definition.description,
+           {},
+           {{"events", "", "the count; inf once they have piled up"}},
+           definition.source} {
+  SystemBuilder(*this).build(definition);
+}
+
+}  // namespace carom::hybrid

@@ -1,0 +1,102 @@
+// A definition once it is checked: names are resolved, and formulas are nodes of a graph.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/symbolic/graph.hpp"
+#include "models/hybrid/compile/formula.hpp"
+
+namespace carom::hybrid {
+
+inline constexpr std::size_t most_states = 100'000;
+
+struct EventRule {
+  /// The guard of a comparison is positive while it is false.
+  enum Trigger { below, at_or_below, equal, at, every };
+
+  std::string name;
+  Trigger trigger = below;
+  std::optional<std::size_t> go_to{};
+  std::optional<std::string> stop{};
+  std::vector<std::size_t> assigned{};  ///< Variables.
+
+  [[nodiscard]] bool is_timed() const { return trigger >= at; }
+  [[nodiscard]] bool holds(int side) const {
+    return side < 0 || (side == 0 && trigger == at_or_below);
+  }
+};
+
+struct EventForm {
+  Node guard = Graph::zero;  ///< Or the time, or the period.
+  Node condition = Graph::one;
+  std::vector<Node> values{};  ///< One for each of EventRule::assigned.
+};
+
+/// A mode's formulas. In the last three a derivative is a variable of its own, since it may include
+/// the force of a contact.
+struct Mode {
+  std::vector<Node> rates;  ///< Of the named states.
+  std::vector<std::optional<EventForm>> events;
+  std::vector<Node> integrands, peaks;
+  std::vector<std::optional<Node>> shown;  ///< The definitions, then what the outputs need.
+};
+
+/// Equations that share their steps and their modes.
+///
+/// Its variables are: time, the named states, the integrals, the system's constants, the rates of
+/// the named states, and their values across a sliding surface.
+struct Part {
+  std::string prefix;
+  Graph graph;
+  std::vector<std::string> states, definitions, mode_names;
+  std::vector<bool> moving;          ///< For time, each state and each integral.
+  std::vector<std::size_t> initial;  ///< The constant that starts each named state.
+  std::optional<std::size_t> initial_mode;
+  std::vector<EventRule> events;
+  std::vector<Mode> modes;
+  std::size_t constants = 0;
+
+  [[nodiscard]] std::size_t constant_variable(std::size_t index) const {
+    return moving.size() + index;
+  }
+  [[nodiscard]] std::size_t rate_variable(std::size_t state) const {
+    return constant_variable(constants) + state;
+  }
+  [[nodiscard]] std::size_t other_side_variable(std::size_t state) const {
+    return rate_variable(moving.size()) + state;
+  }
+  [[nodiscard]] std::size_t variables() const { return other_side_variable(moving.size()); }
+};
+
+/// A number that a part gives at the end of a run.
+struct Probe {
+  enum Kind { shown, peak, trough, integral, count, steps, evaluations, output };
+  Kind kind = shown;
+  std::size_t part = 0;
+  std::size_t index = 0;
+};
+
+struct OutputForm {
+  std::string name;
+  Expression expression;
+  std::vector<Probe> operands{};
+};
+
+struct System {
+  /// Throws InputError.
+  explicit System(const Definition& definition);
+
+  /// Its parameters are the constants: the model's parameters and initial values, and `t`.
+  ModelInfo info;
+  std::vector<std::optional<Formula>> defaults;       ///< None for a word.
+  std::map<std::string, std::size_t> constant_named;  ///< Those that a formula may use.
+  std::size_t start_time = 0;
+  std::optional<double> until;
+  std::vector<Part> parts;
+  std::vector<OutputForm> outputs;
+};
+
+}  // namespace carom::hybrid

@@ -1,0 +1,80 @@
+// A model of equations, modes and events as the user states it, in a file or in C++.
+// docs/model-files.md says what each member means.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/model.hpp"
+
+namespace carom::hybrid {
+
+/// Text, and where its first character stands if it is from a file.
+struct Text {
+  Text() = default;
+  Text(const char* content) : text(content) {}
+  Text(std::string content) : text(std::move(content)) {}
+
+  [[nodiscard]] bool empty() const { return text.empty(); }
+  /// For a message about the character at `offset`.
+  [[nodiscard]] std::string place(std::size_t offset = 0) const;
+  [[nodiscard]] Text part(std::size_t offset, std::size_t length = std::string::npos) const;
+
+  std::string text;
+  std::string file;
+  std::size_t line = 1;
+  std::size_t column = 1;
+};
+
+/// A parameter or an initial value.
+struct Quantity {
+  Text name;
+  Text value;
+  std::optional<double> min{}, max{};
+  std::string unit{}, about{};
+};
+
+struct Event {
+  Text name;
+  Text when{}, at{}, every{}, condition{}, set{};
+  std::vector<Text> in{};
+  Text go_to{};
+  std::optional<std::string> stop{};  ///< The message, which may be empty.
+};
+
+struct Named {
+  Text name;
+  Text text;
+};
+
+struct Definition {
+  struct Part {
+    Text name;
+    std::shared_ptr<const Definition> model;
+    Text equations{};
+    std::vector<Quantity> parameters{}, initial{};
+  };
+
+  std::string name{}, description{};
+  std::optional<double> until{};
+  Text equations{};
+  std::vector<Quantity> parameters{}, initial{};
+  std::vector<Named> modes{};  ///< Each with its equations.
+  std::vector<Event> events{};
+  std::vector<Named> outputs{};
+  std::vector<Part> parts{};
+  std::string source{};
+};
+
+/// Checks and compiles a definition. Throws InputError.
+std::shared_ptr<const Model> make_model(const Definition& definition);
+
+/// Reads a model file, or a built-in model by its name. Throws InputError.
+Definition read_definition(const std::string& name_or_path, Files& files);
+
+/// The names of the built-in model files.
+std::vector<std::string> library_names();
+
+}  // namespace carom::hybrid

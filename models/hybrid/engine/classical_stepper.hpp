@@ -1,0 +1,161 @@
+#pragma once
+
+#include "models/hybrid/engine/taylor_stepper.hpp"
+
+namespace carom::hybrid {
+
+/// Steps of a chosen method, which find events from a guard's value or its first derivatives.
+class ClassicalStepper final : public Stepper<double> {
+ public:
+  using Vector = std::vector<double>;
+
+  ClassicalStepper(State<double>& state, const Solver& solver)
+      : state_(state),
+        solver_(solver),
+        series_(state, solver.tolerance.value_or(epsilon<double>()), std::nullopt, false),
+        runge_kutta_(solver.method,
+                     [this](const Vector& y, Vector& rates, double t) { rates_at(y, rates, t); }) {}
+
+  void start(const double& span) override {
+    series_.start(span);
+    suggested_ = solver_.step.value_or(span / 1000);
+    evaluations = 0;
+  }
+
+  Step<double> plan(const double& limit, bool after_instant) override {
+    state_.project();
+    trial_ = state_.x;
+    start_.clear();
+    for (const std::size_t variable : flows()) start_.push_back(state_.x[variable]);
+    Step<double> step{usual_length(limit, after_instant)};
+    step.reaches_limit = step.length >= limit;
+    const std::vector<Guard>& guards = state_.regime().guards;
+    const auto watched = [&](std::size_t k) {
+      return guards[k].moving && !guards[k].held && guards[k].kind != Guard::domain;
+    };
+
+    const bool predicts = solver_.predict > 0;
+    auto& jets = state_.noisy_values();
+    if (predicts || after_instant) jets.expand(1, 1, 2);
+    std::vector<double> at_start(guards.size());
+    for (std::size_t k = 0; k < guards.size(); ++k) {
+      const std::size_t known = std::exchange(state_.known_roots[k], 0);
+      if (!watched(k)) continue;
+      const auto c = jets.series(guards[k].slot);
+      const int side = state_.sides[k];
+      step.needs_judging = step.needs_judging || side == 0;
+      at_start[k] = known > 0 ? 0 : side * (c[0].value - offset(k));
+      if (side == 0 || known > 1 || (!predicts && known == 0)) continue;
+      // A step ends at the top of a short bounce, so that the next one sees the way down.
+      const double root = predicted_step(known > 0 ? 2 : solver_.predict, at_start[k],
+                                         side * c[1].value, 2 * side * c[2].value, infinity);
+      const double length = known > 0 ? root / 2 : root;
+      if (!(length < step.length)) continue;
+      const bool arrived = known == 0 && (at_start[k] <= 2 * c[0].error ||
+                                          length <= epsilon<double>() * state_.elapsed());
+      step = {length, false, arrived ? std::optional(k) : std::nullopt};
+    }
+
+    for (std::size_t k = 0; k < guards.size(); ++k) {
+      if (!watched(k) || state_.sides[k] == 0) continue;
+      const auto guard = [&](double time) {
+        return state_.sides[k] * (values_at(time)[guards[k].slot] - offset(k));
+      };
+      const double at_end = guard(step.length);
+      if (!(at_end < 0) || -at_end <= (at_start[k] <= 0 ? 2 * jets[guards[k].slot].error : 0))
+        continue;
+      if (!predicts)
+        step = {locate_crossing(guard, at_start[k], step.length, at_end, solver_.event_tolerance)};
+      step.trigger = k;
+    }
+    return step;
+  }
+
+  void read(const double& time, Vector& x) override {
+    if (solver_.method == Method::taylor) return series_.read(time, x);
+    if (time != reached_time_)
+      reached_ = runge_kutta_.step(start_, state_.x[0], reached_time_ = time);
+    for (std::size_t i = 0; i < reached_.size(); ++i) x[flows()[i]] = reached_[i];
+  }
+
+  void commit(const double& time, Vector& peaks) override {
+    const auto raise_peaks = [&](double at) {
+      for (std::size_t i = 0; i < peaks.size(); ++i)
+        peaks[i] = std::max(peaks[i], values_at(at)[state_.regime().peaks[i]]);
+    };
+    raise_peaks(time);
+    read(time, trial_);
+    for (const std::size_t variable : flows()) {
+      if (!is_finite(trial_[variable]))
+        state_.fail(
+            fmt::format("the equation of {} gives no finite number", state_.name_of(variable)));
+      state_.error[variable] =
+          2 * epsilon<double>() * (std::abs(state_.x[variable]) + std::abs(trial_[variable]));
+      state_.x[variable] = trial_[variable];
+    }
+  }
+
+  [[nodiscard]] double scale() const override { return suggested_; }
+
+ private:
+  [[nodiscard]] std::span<const std::size_t> flows() const {
+    return std::span(state_.regime().flow_variables).subspan(1);
+  }
+
+  [[nodiscard]] double offset(std::size_t k) const {
+    const Guard& guard = state_.regime().guards[k];
+    return guard.kind == Guard::event ? state_.offsets[guard.owner] : 0;
+  }
+
+  double usual_length(double limit, bool after_instant) {
+    reached_time_ = -1;
+    double length = limit;
+    if (solver_.step) {
+      const double on_grid = next_grid_time(0, *solver_.step, state_.elapsed()) - state_.elapsed();
+      if (on_grid < limit * (1 - 1e-9)) length = on_grid;
+    }
+    if (solver_.method == Method::taylor) {
+      length = series_.plan(length, after_instant).length;
+      evaluations = series_.evaluations;
+    } else if (solver_.method == Method::rk45 && (solver_.tolerance || !solver_.step)) {
+      length = std::min(length, suggested_);
+      suggested_ =
+          runge_kutta_.control(start_, state_.x[0], length, solver_.tolerance.value_or(1e-12));
+      if (length <= epsilon<double>() * state_.elapsed() && length < limit)
+        state_.fail("the step of rk45 has shrunk to nothing");
+    }
+    return length;
+  }
+
+  // On an interpreter of its own, since that of the state may hold the series of the step.
+  const Taylor<double>& values_at(double time) {
+    read(time, trial_);
+    trial_[0] = (state_.clock + time).value();
+    if (probed_ != &state_.regime()) probe_.emplace((probed_ = &state_.regime())->tape, 0);
+    const auto input = [&](std::size_t i) { return trial_[i]; };
+    probe_->set_steady(input, [&](std::size_t i) { return state_.levels[i]; });
+    probe_->set_moving(input);
+    return *probe_;
+  }
+
+  void rates_at(const Vector& y, Vector& rates, double t) {
+    ++evaluations;
+    trial_[0] = t;
+    for (std::size_t i = 0; i < y.size(); ++i) trial_[flows()[i]] = y[i];
+    const Taylor<double>& values = state_.values(trial_);
+    for (std::size_t i = 0; i < y.size(); ++i)
+      rates[i] = values[state_.regime().tape.flows[i + 1].rate];
+  }
+
+  State<double>& state_;
+  Solver solver_;
+  TaylorStepper<double> series_;
+  RungeKutta runge_kutta_;
+  const Regime* probed_ = nullptr;
+  std::optional<Taylor<double>> probe_;
+  double suggested_ = 0;
+  Vector start_, trial_, reached_;
+  double reached_time_ = -1;
+};
+
+}  // namespace carom::hybrid

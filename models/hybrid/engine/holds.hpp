@@ -1,0 +1,164 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "models/hybrid/engine/judge.hpp"
+#include "models/hybrid/engine/reset.hpp"
+
+namespace carom::hybrid {
+
+/// Sets the switches by the motion, and takes up and lets go of the surfaces that hold the state.
+template <class Real>
+class Holds {
+ public:
+  /// Told of each hold that has ended, and whether the state left a slide on its far side.
+  using OnRelease = std::function<void(const Hold&, bool far_side)>;
+
+  Holds(State<Real>& state, Judge<Real>& judge, OnRelease on_release)
+      : state_(state), judge_(judge), on_release_(std::move(on_release)) {}
+
+  /// Ends with the judge's verdicts standing for a state in which switches and holds agree.
+  void settle() {
+    flips_.clear();
+    for (std::size_t pass = 0; pass < 100 + 8 * state_.regime().guards.size(); ++pass) {
+      judge_.judge();
+      if (!set_clear_switches() && !release_knocked() && !flip_switch() && !release_pulled())
+        return;
+    }
+    state_.fail(
+        "the switches and contacts of the equations have no state that agrees with the motion");
+  }
+
+  void take(Hold hold) {
+    RegimeKey key = state_.key;
+    key.holds.insert(std::ranges::upper_bound(key.holds, hold), std::move(hold));
+    state_.enter(key);
+    judge_.forget_hold();
+    state_.project();
+  }
+
+  void release(std::size_t index, bool far_side) {
+    RegimeKey key = state_.key;
+    const Hold hold = key.holds[index];
+    key.holds.erase(key.holds.begin() + static_cast<std::ptrdiff_t>(index));
+    if (far_side && hold.kind == Hold::switch_slide) {
+      const auto node = static_cast<Node>(hold.owner);
+      state_.levels[state_.latch_of(node)] -= state_.part.graph[node].op == Op::side ? 2 : 1;
+    } else if (far_side) {
+      key.mode = hold.other_mode;
+      for (const std::size_t i : hold.other_states)
+        state_.x[i] = state_.x[state_.part.other_side_variable(i)];
+    }
+    state_.enter(key);
+    judge_.forget_hold();
+    flips_.clear();
+    on_release_(hold, far_side);
+  }
+
+ private:
+  [[nodiscard]] const std::vector<Guard>& guards() const { return state_.regime().guards; }
+
+  [[nodiscard]] bool disagrees(std::size_t k) const {
+    const Guard& guard = guards()[k];
+    if (!guard.is_switch() || guard.held) return false;
+    if (guard.kind == Guard::sign) return state_.levels[guard.owner] != judge_[k].sign;
+    return !judge_[k].undefined() && judge_[k].sign < (guard.kind == Guard::floor_below ? 0 : 1);
+  }
+
+  bool set_clear_switches() {
+    using std::floor;
+    bool changed = false;
+    for (std::size_t k = 0; k < guards().size(); ++k) {
+      if (judge_[k].order > 0 || !disagrees(k)) continue;
+      const Guard& guard = guards()[k];
+      const Real& value = judge_.value(guard.slot).value;
+      Real& level = state_.levels[guard.owner];
+      if (guard.kind != Guard::sign && !is_finite(value)) continue;
+      level = guard.kind == Guard::sign
+                  ? Real(judge_[k].sign)
+                  : Real(level + floor(guard.kind == Guard::floor_below ? value : 1 - value));
+      changed = true;
+    }
+    if (changed) state_.touch_steady();
+    return changed;
+  }
+
+  // A switch that keeps being sent back is one that the state slides along.
+  bool flip_switch() {
+    std::size_t k = 0;
+    while (k < guards().size() && (judge_[k].order == 0 || !disagrees(k))) ++k;
+    if (k == guards().size()) return false;
+    const Guard guard = guards()[k];
+    const Node node = state_.regime().tape.latches[guard.owner];
+    const int flips = ++flips_[node];
+    Real& level = state_.levels[guard.owner];
+    state_.touch_steady();
+    if (flips <= 3) {
+      level = guard.kind != Guard::sign ? Real(level + (guard.kind == Guard::floor_below ? -1 : 1))
+                                        : Real(flips == 3 ? 0 : judge_[k].sign);
+      return true;
+    }
+    if (judge_[k].order > 2 || node >= state_.part.graph.size())
+      state_.fail("a switch in the equations chatters, and no sliding motion continues it");
+    level = guard.kind == Guard::sign ? Real(1.0)
+                                      : Real(level + (guard.kind == Guard::floor_above ? 1 : 0));
+    take({.kind = Hold::switch_slide,
+          .owner = node,
+          .order = static_cast<unsigned>(judge_[k].order)});
+    return true;
+  }
+
+  // A reset has thrown the state off a surface, or the condition of a resting event has ended.
+  bool release_knocked() {
+    for (std::size_t i = 0; i < state_.key.holds.size(); ++i) {
+      const auto off = [&](const Regime::Projection& projection) {
+        return judge_.is_clear(projection.value);
+      };
+      if (std::ranges::none_of(state_.regime().projections[i], off) &&
+          condition_holds(state_.key.holds[i]))
+        continue;
+      release(i, false);
+      return true;
+    }
+    return false;
+  }
+
+  // A comparison that is balanced at rest, such as v < 0, counts as it would on approach.
+  bool condition_holds(const Hold& hold) {
+    if (hold.kind != Hold::rest) return true;
+    const Slot condition = state_.regime().event_slots[hold.owner];
+    if (judge_.value(condition).value != 0) return true;
+    const std::vector<Real> levels = state_.levels;
+    for (const auto& [node, level] :
+         probe_rebound(state_, hold.owner, hold.side).condition_levels) {
+      Real& latched = state_.levels[state_.latch_of(node)];
+      if (latched == 0) latched = level;
+    }
+    state_.touch_steady();
+    const bool holds = state_.values(state_.x)[condition] != 0;
+    state_.levels = levels;
+    state_.touch_steady();
+    return holds;
+  }
+
+  bool release_pulled() {
+    for (std::size_t k = 0; k < guards().size(); ++k) {
+      const Guard guard = guards()[k];
+      if (guard.kind != Guard::pull && guard.kind != Guard::push) continue;
+      // A hold that others make needless has no multiple of its own.
+      const bool needless = !is_finite(judge_.value(guard.slot).value);
+      if (judge_[k].sign >= 0 && !needless) continue;
+      release(guard.owner, guard.kind == Guard::push);
+      return true;
+    }
+    return false;
+  }
+
+  State<Real>& state_;
+  Judge<Real>& judge_;
+  OnRelease on_release_;
+  std::map<Node, int> flips_;
+};
+
+}  // namespace carom::hybrid

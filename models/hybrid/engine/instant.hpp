@@ -1,0 +1,391 @@
+// All that happens at one instant, by the event rules of docs/events.md.
+#pragma once
+
+#include <fmt/ranges.h>
+
+#include "models/hybrid/engine/holds.hpp"
+#include "models/precision.hpp"
+#include "models/record_writer.hpp"
+
+namespace carom::hybrid {
+
+/// The rows that an event can give.
+enum class Happening { fires, rest, slide, release };
+
+template <class Real>
+class Instant {
+ public:
+  /// Told of each row, with the variables before it. It may throw to end the run.
+  using Listener =
+      std::function<void(std::size_t event, Happening, const std::vector<Real>& before)>;
+
+  Instant(State<Real>& state, bool classical, Listener listener)
+      : state_(state),
+        classical_(classical),
+        listener_(std::move(listener)),
+        judge_(state),
+        holds_(state, judge_,
+               [this](const Hold& hold, bool far_side) { on_release(hold, far_side); }) {}
+
+  void start() {
+    events_.assign(state_.part.events.size(), {});
+    stopped_by_.reset();
+    burst_ = 0;
+    burst_time_ = state_.clock;
+  }
+
+  [[nodiscard]] double count(std::size_t event) const { return events_[event].count; }
+  [[nodiscard]] const std::optional<std::size_t>& stopped_by() const { return stopped_by_; }
+  [[nodiscard]] const std::optional<Time<Real>>& next_timed() const { return next_timed_; }
+
+  /// `trigger` is the guard that ended the last step, which was `step` long. `scale` is a time over
+  /// which the series are good.
+  void resolve(std::optional<std::size_t> trigger, const Real& step, const Real& scale,
+               bool at_end) {
+    const Real rounding =
+        4 * epsilon<Real>() *
+        (at_end ? larger<Real>(abs(state_.x[0]), state_.elapsed()) : state_.elapsed());
+    if (state_.clock - burst_time_ > 4 * rounding) burst_ = 0;
+    burst_time_ = state_.clock;
+    for (Status& event : events_) {
+      event.on_surface = event.just_fired = false;
+      if (burst_ == 0) event.firings = 0;
+    }
+    if (trigger) land_on_root(*trigger, step, scale);
+    judge_.begin(trigger, scale, rounding);
+    while (!stopped_by_) {
+      holds_.settle();
+      if (++burst_ > longest_burst) fail_endless();
+      if (take_up_rest()) continue;
+      find_due();
+      if (due_.empty()) break;
+      for (const Due& due : due_) act(due);
+    }
+    if (!stopped_by_) prepare_step();
+  }
+
+ private:
+  static constexpr std::size_t longest_burst = 20'000;
+
+  struct Status {
+    bool live = false;
+    int side = 0;
+    int approached_from = 1;
+    bool on_surface = false;  // At the last verdict of this instant.
+    bool just_fired = false;
+    std::size_t firings = 0;  // In this burst.
+    double count = 0;
+    std::optional<Time<Real>> last{};
+    bool crowded = false;  // Whether its last firings came close together.
+    double periods = 1;
+    std::optional<Real> done_at{};
+    std::vector<Real> before_last{};
+  };
+
+  struct Due {
+    std::size_t event;
+    Motion motion{};
+  };
+
+  [[nodiscard]] const std::vector<Guard>& guards() const { return state_.regime().guards; }
+  [[nodiscard]] const EventRule& rule(std::size_t event) const { return state_.part.events[event]; }
+
+  // One Newton step on the guard itself, which takes away the polynomial's rounding.
+  void land_on_root(std::size_t trigger, const Real& step, const Real& scale) {
+    const Guard& guard = guards()[trigger];
+    Taylor<Real>& now = state_.values(state_.x);
+    if (classical_ && guard.kind == Guard::event) state_.offsets[guard.owner] = now[guard.slot];
+    if (classical_ || now[guard.slot] == 0) return;
+    now.expand(scale, 1, 1);
+    const Real part = now[guard.slot] / now.series(guard.slot)[1];
+    if (!(abs(part) * scale <= 16 * epsilon<Real>() * step)) return;
+    const std::vector<Tape::Flow>& flows = state_.regime().tape.flows;
+    for (std::size_t i = 1; i < flows.size(); ++i) {
+      const std::size_t variable = state_.regime().flow_variables[i];
+      const Real shift = part * now.series(flows[i].state)[1];
+      if (abs(shift) <= 2 * state_.error[variable]) state_.x[variable] -= shift;
+    }
+  }
+
+  [[nodiscard]] bool turns_true(const EventRule& event, const Status& status,
+                                const Motion& motion) const {
+    if (event.trigger == EventRule::equal) {
+      return status.live && status.side != 0 && motion.sign != status.side &&
+             !(status.on_surface && (status.just_fired || motion.order > 0));
+    }
+    if (!event.holds(motion.sign)) return false;
+    if (status.live) return !event.holds(status.side);
+    return (motion.order > 0 && motion.sign != 0) || event.go_to.has_value();
+  }
+
+  void find_due() {
+    due_.clear();
+    for (std::size_t k = 0; k < guards().size() && guards()[k].kind == Guard::event; ++k) {
+      const std::size_t event = guards()[k].owner;
+      Status& status = events_[event];
+      const Motion& motion = judge_[k];
+      if (guards()[k].held) continue;
+      if (motion.undefined())
+        state_.fail(fmt::format("the guard of the event {} is not a number", rule(event).name));
+      if (turns_true(rule(event), status, motion)) {
+        status.approached_from = rule(event).trigger == EventRule::equal ? status.side : 1;
+        due_.push_back({event, motion});
+      }
+      status.live = true;
+      status.side = motion.sign;
+      status.on_surface = motion.order > 0;
+      status.just_fired = false;
+    }
+    find_timed();
+    std::erase_if(due_, [&](const Due& due) { return !condition_holds(due.event); });
+    std::ranges::sort(due_, {}, &Due::event);
+  }
+
+  bool condition_holds(std::size_t event) {
+    if (state_.part.modes[state_.regime().event_modes[event]].events[event]->condition ==
+        Graph::one)
+      return true;
+    const auto [program, values] = state_.evaluate(event, state_.x);
+    return values[program.condition].value != 0;
+  }
+
+  void find_timed() {
+    next_timed_.reset();
+    const Real slack = 4 * epsilon<Real>() * larger<Real>(abs(state_.x[0]), state_.elapsed());
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+      Status& status = events_[event];
+      if (state_.regime().event_modes[event] == Regime::none) {
+        status.live = false;
+        state_.offsets[event] = Real(0.0);
+      } else if (rule(event).is_timed()) {
+        const Real value = judge_.value(state_.regime().event_slots[event]).value;
+        const std::optional<Time<Real>> time = rule(event).trigger == EventRule::at
+                                                   ? time_of_once(status, value, slack)
+                                                   : time_of_period(event, value, slack);
+        if (time && *time - state_.clock <= slack) {
+          due_.push_back({event});
+          status.done_at = value;
+          ++status.periods;
+        }
+        const auto later = rule(event).trigger == EventRule::at
+                               ? time_of_once(status, value, slack)
+                               : time_of_period(event, value, slack);
+        if (later && (!next_timed_ || *later < *next_timed_)) next_timed_ = later;
+      }
+    }
+  }
+
+  std::optional<Time<Real>> time_of_once(const Status& status, const Real& time,
+                                         const Real& slack) const {
+    if (!is_finite(time) || status.done_at == time || state_.clock - Time<Real>(time) > slack)
+      return std::nullopt;
+    return Time<Real>(time);
+  }
+
+  std::optional<Time<Real>> time_of_period(std::size_t event, const Real& period,
+                                           const Real& slack) {
+    if (!(period > 16 * slack) || !is_finite(period)) {
+      state_.fail(fmt::format("the period of the event {} is {}", rule(event).name,
+                              static_cast<double>(period)));
+    }
+    Status& status = events_[event];
+    const double passed = std::ceil(static_cast<double>((state_.elapsed() - 2 * slack) / period));
+    status.periods =
+        std::max(status.done_at && *status.done_at != period ? passed + 1 : status.periods, passed);
+    if (status.done_at) status.done_at = period;
+    if constexpr (std::is_same_v<Real, double>)
+      return Time<Real>(state_.start_time) + decimal_multiple(status.periods, period);
+    return Time<Real>(state_.start_time) + Real(status.periods * period);
+  }
+
+  void act(const Due& due) {
+    const std::size_t event = due.event;
+    Status& status = events_[event];
+    if (++status.firings > 1) {
+      if (status.firings > 2 && take_up_slide(due)) return;
+      if (status.firings > 3 && status.before_last == state_.x) fail_endless();
+      status.before_last = state_.x;
+    }
+    before_ = state_.x;
+    apply_due_reset(event);
+    if (rule(event).go_to && *rule(event).go_to != state_.key.mode) go_to(*rule(event).go_to);
+    if (rule(event).stop && !stopped_by_) stopped_by_ = event;
+    ++status.count;
+    status.just_fired = true;
+    status.crowded = status.last && state_.clock - *status.last <= state_.elapsed() * 0x1p-20;
+    status.last = state_.clock;
+    listener_(event, Happening::fires, before_);
+  }
+
+  // An event that was judged due acts even if one before it has left its mode.
+  void apply_due_reset(std::size_t event) {
+    if (state_.regime().event_modes[event] != Regime::none) return apply_reset(state_, event);
+    const RegimeKey key = state_.key;
+    state_.enter(left_);
+    apply_reset(state_, event);
+    state_.enter(key);
+  }
+
+  // A rest goes on in the new mode if its event is live there. Other holds are found anew.
+  void go_to(std::size_t mode) {
+    left_ = state_.key;
+    RegimeKey key{mode};
+    for (const Hold& hold : left_.holds) {
+      const bool stays = !hold.is_slide() && state_.part.modes[mode].events[hold.owner];
+      if (stays) key.holds.push_back(hold);
+      if (!stays && hold.kind != Hold::switch_slide) events_[hold.owner].live = false;
+    }
+    state_.enter(key);
+    judge_.forget_hold();
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+      if (state_.regime().event_modes[event] == Regime::none) events_[event].live = false;
+    }
+  }
+
+  // Whether the bounce that has just begun is too short for the clock, or too low for a step.
+  bool is_last_bounce(const Guard& guard, int side) {
+    const Real speed = side * judge_.coefficient(guard.slot, 1);
+    const Real pull = -side * judge_.coefficient(guard.slot, 2);
+    if (!(pull > 0)) return false;
+    return speed / pull <= 16 * epsilon<Real>() * state_.elapsed() ||
+           (classical_ &&
+            speed * speed / pull <= 4096 * (judge_.value(guard.slot).error +
+                                            epsilon<Real>() * abs(state_.offsets[guard.owner])));
+  }
+
+  bool take_up_rest() {
+    for (std::size_t k = 0; k < guards().size() && guards()[k].kind == Guard::event; ++k) {
+      const Guard guard = guards()[k];
+      const Motion motion = judge_[k];
+      const EventRule& event = rule(guard.owner);
+      const Status& status = events_[guard.owner];
+      const bool in_this_mode = state_.regime().event_modes[guard.owner] == state_.key.mode;
+      if (guard.held || motion.order == 0 || event.assigned.empty() || event.stop || !in_this_mode)
+        continue;
+      if (event.go_to && *event.go_to != state_.key.mode) continue;
+      const int side = event.trigger == EventRule::equal && !status.just_fired
+                           ? status.side
+                           : status.approached_from;
+      const bool pressed = motion.sign == -side;
+      if (status.just_fired && pressed && motion.order == 1) {
+        const EventProgram& program = state_.evaluate(guard.owner, state_.x).first;
+        if (!program.sets_guard || program.sets_speed) continue;
+        return rest({Hold::clamp, guard.owner, side, 1}, false);
+      }
+      const bool piled_up =
+          status.just_fired &&
+          (motion.sign == 0 ? status.crowded : motion.order == 1 && is_last_bounce(guard, side));
+      const bool sinks =
+          pressed && motion.order > 1 && (status.just_fired || turns_true(event, status, motion));
+      if (!piled_up && !sinks) continue;
+      Rebound rebound = probe_rebound(state_, guard.owner, side);
+      if (!rebound.stops || !rebound.condition) continue;
+      const bool bounced = status.just_fired || (status.last && state_.clock - *status.last <=
+                                                                    state_.elapsed() * 0x1p-20);
+      return rest({Hold::rest, guard.owner, side, 2, std::move(rebound.branches)},
+                  rebound.bounces && bounced);
+    }
+    return false;
+  }
+
+  bool rest(Hold hold, bool endless) {
+    const std::size_t event = hold.owner;
+    before_ = state_.x;
+    holds_.take(std::move(hold));
+    state_.offsets[event] = Real(0.0);
+    if (endless) {
+      events_[event].count = infinity;
+      apply_reset_for_ever(state_, event);
+    }
+    listener_(event, Happening::rest, before_);
+    return true;
+  }
+
+  // The event keeps being undone at one surface, and only changes the mode or constant states.
+  bool take_up_slide(const Due& due) {
+    const std::size_t event = due.event;
+    const std::size_t order = due.motion.order;
+    if (order == 0 || order > 2 || due_.size() > 1 + bystanders() ||
+        state_.regime().event_modes[event] != state_.key.mode)
+      return false;
+    const auto [program, values] = state_.evaluate(event, state_.x);
+    if (program.sets_moving_state) return false;
+    before_ = state_.x;
+    Hold hold{Hold::event_slide, event, events_[event].approached_from,
+              static_cast<unsigned>(order)};
+    hold.other_mode = rule(event).go_to.value_or(state_.key.mode);
+    for (std::size_t i = 1; i <= state_.part.states.size(); ++i) {
+      const Real growth = state_.x[i] - events_[event].before_last[i];
+      if (!state_.part.moving[i] && abs(growth) > 0x1p20 * state_.error[i])
+        state_.x[i] = growth * infinity;
+    }
+    for (std::size_t i = 0; i < program.values.size(); ++i) {
+      const std::size_t variable = rule(event).assigned[i];
+      if (!is_finite(state_.x[variable])) continue;
+      hold.other_states.push_back(variable);
+      state_.x[state_.part.other_side_variable(variable)] = values[program.values[i]].value;
+    }
+    for (Status& status : events_) {
+      if (status.firings > 1) status.count = infinity;
+    }
+    holds_.take(std::move(hold));
+    listener_(event, Happening::slide, before_);
+    return true;
+  }
+
+  // Due events that only record.
+  [[nodiscard]] std::size_t bystanders() const {
+    return static_cast<std::size_t>(std::ranges::count_if(due_, [&](const Due& due) {
+      return rule(due.event).assigned.empty() && !rule(due.event).go_to;
+    }));
+  }
+
+  void on_release(const Hold& hold, bool far_side) {
+    if (hold.kind == Hold::switch_slide) return;
+    Status& status = events_[hold.owner];
+    status.side = far_side ? -hold.side : hold.side;
+    status.live = true;
+    status.just_fired = status.on_surface = false;
+    status.last.reset();
+    listener_(hold.owner, Happening::release, state_.x);
+  }
+
+  [[noreturn]] void fail_endless() const {
+    std::vector<std::string> names;
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+      if (events_[event].firings > 1 || events_[event].on_surface)
+        names.push_back(rule(event).name);
+    }
+    if (names.empty())
+      state_.fail("the switches in the equations pile up, and no motion continues them");
+    state_.fail(fmt::format("events repeat without end, and no motion continues them: {}",
+                            fmt::join(names, ", ")));
+  }
+
+  void prepare_step() {
+    for (std::size_t k = 0; k < guards().size(); ++k) {
+      const Guard& guard = guards()[k];
+      state_.sides[k] = judge_[k].sign;
+      state_.known_roots[k] = judge_[k].order;
+      if (guard.kind == Guard::event && judge_[k].order == 0)
+        state_.offsets[guard.owner] *=
+            abs(judge_.value(guard.slot).value) < 2 * abs(state_.offsets[guard.owner]) ? 1 : 0;
+    }
+  }
+
+  State<Real>& state_;
+  bool classical_;
+  Listener listener_;
+  Judge<Real> judge_;
+  Holds<Real> holds_;
+  std::vector<Status> events_;
+  std::vector<Due> due_;
+  std::vector<Real> before_;
+  RegimeKey left_;
+  std::optional<std::size_t> stopped_by_;
+  std::optional<Time<Real>> next_timed_;
+  std::size_t burst_ = 0;  // Rounds since the clock last moved by more than its rounding.
+  Time<Real> burst_time_;
+};
+
+}  // namespace carom::hybrid

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/hybrid/engine/state.hpp"
+
+namespace carom::hybrid {
+
+/// Where a guard is heading: the sign of its first Taylor coefficient that is more than rounding.
+struct Motion {
+  int sign = 0;  ///< 0 if it stays at zero, or has no value.
+  std::size_t order =
+      0;  ///< Of that coefficient. 0 if the guard is clear of zero, or has no value.
+
+  [[nodiscard]] bool undefined() const { return sign == 0 && order == 0; }
+};
+
+/// Judges every guard at one instant.
+template <class Real>
+class Judge {
+ public:
+  using Jets = typename State<Real>::Jets;
+
+  explicit Judge(State<Real>& state) : state_(state) {}
+
+  /// `trigger` is the guard whose root ended the step: it is at zero, whatever its value says.
+  /// Guards that reach zero within `slack` of now are at zero too.
+  void begin(std::optional<std::size_t> trigger, const Real& scale, const Real& slack) {
+    pin_.reset();
+    if (trigger) pin_ = Pin{identity(state_.regime().guards[*trigger]), std::nullopt};
+    scale_ = scale;
+    slack_ = slack;
+  }
+
+  /// The holds are numbered anew.
+  void forget_hold() {
+    if (pin_ && pin_->guard.first >= Guard::pull) pin_.reset();
+  }
+
+  void judge() {
+    const std::vector<Guard>& guards = state_.regime().guards;
+    jets_ = &state_.noisy_values();
+    reached_ = 0;
+    motions_.clear();
+    for (const Guard& guard : guards)
+      motions_.push_back(guard.held || guard.kind == Guard::domain ? Motion{1, 0}
+                                                                   : motion_of(guard));
+  }
+
+  [[nodiscard]] const Motion& operator[](std::size_t guard) const { return motions_[guard]; }
+  [[nodiscard]] const Noisy<Real>& value(Slot slot) const { return (*jets_)[slot]; }
+  [[nodiscard]] bool is_clear(Slot slot) const {
+    return abs(value(slot).value) > 256 * value(slot).error;
+  }
+
+  /// The derivative of that order, over its factorial.
+  Real coefficient(Slot slot, std::size_t order) {
+    expand_to(order);
+    Real result = jets_->series(slot)[order].value;
+    for (std::size_t k = 0; k < order; ++k) result /= scale_;
+    return result;
+  }
+
+ private:
+  using Identity = std::pair<Guard::Kind, std::size_t>;
+
+  struct Pin {
+    Identity guard;
+    std::optional<Real> value;
+  };
+
+  [[nodiscard]] Identity identity(const Guard& guard) const {
+    return {guard.kind,
+            guard.is_switch() ? state_.regime().tape.latches[guard.owner] : guard.owner};
+  }
+
+  void expand_to(std::size_t order) {
+    if (order > reached_) jets_->expand(scale_, reached_ + 1, order);
+    reached_ = std::max(reached_, order);
+  }
+
+  Motion motion_of(const Guard& guard) {
+    const std::span<const Noisy<Real>> c = jets_->series(guard.slot);
+    const Real value =
+        guard.kind == Guard::event ? Real(c[0].value - state_.offsets[guard.owner]) : c[0].value;
+    if (!is_finite(value)) return {value > 0 ? 1 : value < 0 ? -1 : 0, 0};
+    Real noise = 2 * c[0].error;
+    if (guard.moving) {
+      expand_to(1);
+      if (is_finite(c[1].value)) noise += abs(c[1].value) * (slack_ / scale_);
+    }
+    bool at_zero = abs(value) <= noise;
+    if (pin_ && pin_->guard == identity(guard)) {
+      if (!pin_->value) pin_->value = value;
+      at_zero = at_zero || abs(value - *pin_->value) <= noise;
+    }
+    if (!at_zero) return {value > 0 ? 1 : -1, 0};
+    for (std::size_t k = 1; guard.moving && k < c.size(); ++k) {
+      expand_to(k);
+      if (abs(c[k].value) > 2 * c[k].error) return {c[k].value > 0 ? 1 : -1, k};
+    }
+    return {0, c.size()};
+  }
+
+  State<Real>& state_;
+  Jets* jets_ = nullptr;
+  std::size_t reached_ = 0;
+  Real scale_, slack_;
+  std::optional<Pin> pin_;
+  std::vector<Motion> motions_;
+};
+
+}  // namespace carom::hybrid

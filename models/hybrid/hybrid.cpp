@@ -1,0 +1,90 @@
+// A compiled definition behind the Model interface.
+#include <algorithm>
+
+#include "models/hybrid/plan.hpp"
+#include "models/input/error.hpp"
+#include "models/precision.hpp"
+
+namespace carom::hybrid {
+namespace {
+
+constexpr unsigned most_digits = 1000;
+
+class HybridSimulation final : public Simulation {
+ public:
+  HybridSimulation(std::shared_ptr<const Compiled> model, const Setup& setup)
+      : plan_(std::move(model), setup) {
+    const RunOptions& options = setup.options;
+    if (options.record[Record::final])
+      refuse("--final is for models of many bodies; the row has the final state");
+    if (options.digits > most_digits)
+      refuse("--digits is at most {} for a model of equations", most_digits);
+    const auto periodic = [](const Part& part) {
+      return std::ranges::count(part.events, EventRule::every, &EventRule::trigger) > 0;
+    };
+    const std::vector<Part>& parts = plan_.system.parts;
+    const bool eventless =
+        std::ranges::all_of(parts, [](const Part& part) { return part.events.empty(); });
+    if (!plan_.until && (eventless || (!options.max_events && !plan_.has_stops &&
+                                       std::ranges::any_of(parts, periodic)))) {
+      refuse("this run never ends: give --until, or 'until' in the model file");
+    }
+  }
+
+  [[nodiscard]] const Layout& layout() const override { return plan_.layout; }
+
+  [[nodiscard]] std::optional<std::string> constant(const std::string& name) const override {
+    const std::string parameter =
+        name.ends_with("_initial") ? name.substr(0, name.rfind('_')) : name;
+    const auto found = match_parameter(plan_.system.info.parameters, parameter);
+    if (!found || found->index >= plan_.system.defaults.size() || !found->parameter->is_numeric())
+      return std::nullopt;
+    const unsigned digits = plan_.setup.options.digits;
+    Cells cell{{0}, {}};
+    if (digits > 0) {
+      use_digits(digits);
+      write_cell(cell, 0, plan_.constants<Big>({}, 0)[found->index], digits + 5);
+    } else {
+      write_cell(cell, 0, plan_.constants<double>({}, 0)[found->index], 0);
+    }
+    return std::isnan(cell.values[0]) ? std::nullopt : std::optional(cell_text({}, cell, 0));
+  }
+
+  void check(std::span<const Cells> inputs, std::size_t run) const override {
+    static_cast<void>(plan_.solver(inputs, run));
+    static_cast<void>(plan_.constants<double>(inputs, run));
+  }
+
+  void run(Runs& runs) const override {
+    (plan_.setup.options.digits > 0 ? run_batch_with_digits : run_batch)(plan_, runs);
+  }
+
+ private:
+  Plan plan_;
+};
+
+class HybridModel final : public Model {
+ public:
+  explicit HybridModel(const Definition& definition)
+      : compiled_(std::make_shared<Compiled>(definition)) {
+    const Plan check_of_defaults(compiled_, {});
+  }
+
+  [[nodiscard]] const ModelInfo& info() const override { return compiled_->system.info; }
+
+  [[nodiscard]] std::unique_ptr<Simulation> prepare(const Setup& setup,
+                                                    Files& /*files*/) const override {
+    return std::make_unique<HybridSimulation>(compiled_, setup);
+  }
+
+ private:
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+}  // namespace
+
+std::shared_ptr<const Model> make_model(const Definition& definition) {
+  return std::make_shared<HybridModel>(definition);
+}
+
+}  // namespace carom::hybrid

@@ -1,0 +1,177 @@
+#include "models/hybrid/plan.hpp"
+
+#include "kernel/predict/taylor.hpp"
+#include "models/hybrid/compile/lowering.hpp"
+#include "models/input/error.hpp"
+#include "models/precision.hpp"
+
+namespace carom::hybrid {
+
+Compiled::Compiled(const Definition& definition) : system(definition) {
+  for (const Part& part : system.parts) code.emplace_back(part);
+  using Kind = Parameter::Kind;
+  std::vector<Parameter>& parameters = system.info.parameters;
+  parameters.push_back({.name = "solver.method",
+                        .kind = Kind::word,
+                        .default_value = "taylor",
+                        .about = "as --method",
+                        .words = {"taylor", "euler", "rk4", "rk45"}});
+  parameters.push_back({.name = "solver.step",
+                        .default_value = "none",
+                        .about = "as --step",
+                        .low = 0,
+                        .above_low = true});
+  parameters.push_back(
+      {"solver.predict", Kind::whole, "0", "", "as --predict; 0 predicts nothing", 0, 2});
+}
+
+Plan::Plan(std::shared_ptr<const Compiled> model, Setup study)
+    : compiled(std::move(model)),
+      system(compiled->system),
+      setup(std::move(study)),
+      until(setup.options.until ? setup.options.until : system.until),
+      given_(system.info.parameters.size()) {
+  for (const auto& [name, text] : setup.fixed) {
+    const ParameterName found = find_parameter(system.info.parameters, name);
+    at_place(fmt::format("{}={}", name, excerpt(text)), [&, text = text] {
+      if (!found.parameter->is_numeric()) static_cast<void>(found.parameter->word_index(text));
+      if (found.parameter->is_numeric() && !found.parameter->is_none(text))
+        found.parameter->check(parse_number(text));
+    });
+    given_[found.index] = {std::nullopt, text};
+  }
+  for (std::size_t i = 0; i < setup.varied.size(); ++i) {
+    given_[find_parameter(system.info.parameters, setup.varied[i].column.name).index] = {i};
+  }
+  compile_defaults();
+  make_layout();
+}
+
+void Plan::compile_defaults() {
+  Graph graph;
+  Lowering names(graph, [](std::size_t) { return Graph::zero; });
+  for (std::size_t i = 0; i < system.defaults.size(); ++i) {
+    const std::string& name = system.info.parameters[i].name;
+    if (given_[i] || !system.defaults[i]) {
+      names.bind(name, graph.input(i, false));
+    } else {
+      names.define(name, *system.defaults[i]);
+    }
+  }
+  Tape::Request request;
+  for (std::size_t i = 0; i < system.defaults.size(); ++i)
+    request.values.push_back(names.named(system.info.parameters[i].name));
+  defaults_ = Tape(graph, request);
+  for (const Node node : request.values) default_slots_.push_back(defaults_.slot(node));
+}
+
+void Plan::make_layout() {
+  Column stops{"stopped_by"};
+  Column happenings{"event"};
+  std::vector<Column> states;
+  std::vector<Column> modes;
+  std::vector<Column> definitions;
+  for (const Part& part : system.parts) {
+    first_events.push_back(stops.words.size());
+    for (const EventRule& event : part.events) {
+      has_stops = has_stops || event.stop;
+      stops.words.push_back(event.name);
+      for (const char* suffix : {"", ":rest", ":slide", ":release"})
+        happenings.words.push_back(event.name + suffix);
+    }
+    for (const std::string& name : part.states) states.push_back({name});
+    for (const std::string& name : part.definitions) definitions.push_back({name});
+    if (!part.mode_names.empty()) modes.push_back({part.prefix + "mode", part.mode_names});
+    if (!part.states.empty()) layout.plotted_over_time.push_back(part.states.front());
+  }
+  const auto add = [](std::vector<Column>& to, const std::vector<Column>& more) {
+    to.insert(to.end(), more.begin(), more.end());
+  };
+  layout.outputs = {status_column(), {"t"}, {"events"}};
+  if (has_stops) layout.outputs.insert(layout.outputs.begin() + 2, stops);
+  std::vector<Column>& events = layout.records[Record::events] = {{"t"}, happenings};
+  std::vector<Column>& path = layout.records[Record::trajectory] = {{"t"}};
+  for (std::vector<Column>* table : {&layout.outputs, &events, &path}) {
+    add(*table, states);
+    add(*table, modes);
+  }
+  for (const OutputForm& output : system.outputs) layout.outputs.push_back({output.name});
+  for (const Column& state : states) events.push_back({state.name + "_before"});
+  add(path, definitions);
+  layout.plotted_in_sweep = layout.plotted_in_sample = !system.outputs.empty()
+                                                           ? system.outputs.front().name
+                                                       : !states.empty() ? states.front().name
+                                                                         : "events";
+}
+
+std::optional<std::string> Plan::text_of(std::size_t parameter, std::span<const Cells> inputs,
+                                         std::size_t run) const {
+  const std::optional<Given>& given = given_[parameter];
+  if (!given) return std::nullopt;
+  if (given->column && inputs.empty()) return std::nullopt;
+  const std::string text =
+      given->column ? cell_text(setup.varied[*given->column].column, inputs[*given->column], run)
+                    : given->text;
+  return system.info.parameters[parameter].is_none(text) ? std::nullopt : std::optional(text);
+}
+
+Solver Plan::solver(std::span<const Cells> inputs, std::size_t run) const {
+  const std::size_t first = system.defaults.size();
+  const RunOptions& options = setup.options;
+  Solver result{.regula_falsi = options.regula_falsi,
+                .event_tolerance = options.event_tolerance,
+                .tolerance = options.tolerance};
+  if (const auto word = text_of(first + solver_method, inputs, run)) {
+    result.method =
+        static_cast<Method>(system.info.parameters[first + solver_method].word_index(*word));
+  }
+  if (const auto text = text_of(first + solver_step, inputs, run)) {
+    system.info.parameters[first + solver_step].check(result.step.emplace(parse_number(*text)));
+  }
+  if (const auto text = text_of(first + solver_predict, inputs, run))
+    result.predict = static_cast<int>(parse_number(*text));
+  if ((result.method == Method::euler || result.method == Method::rk4) && !result.step)
+    refuse("this --method needs --step");
+  if (result.predict > 0 && result.regula_falsi)
+    refuse("--predict and --locate are two ways to find an event; choose one");
+  if (result.is_classical() && options.digits > 0)
+    refuse("--digits works with the default method alone");
+  return result;
+}
+
+template <class Real>
+std::vector<Real> Plan::constants(std::span<const Cells> inputs, std::size_t run) const {
+  Taylor<Real> values(defaults_, 0);
+  const auto input = [&](std::size_t i) {
+    const Parameter& parameter = system.info.parameters[i];
+    if (parameter.is_numeric() && given_[i]->column && inputs.empty()) return Real(missing);
+    if (parameter.is_numeric() && given_[i]->column &&
+        setup.varied[*given_[i]->column].column.words.empty()) {
+      return read_cell<Real>(inputs[*given_[i]->column], run);
+    }
+    const std::string text = text_of(i, inputs, run).value_or(parameter.default_value);
+    return parameter.is_numeric() ? parse_number<Real>(text)
+                                  : Real(static_cast<double>(parameter.word_index(text)));
+  };
+  values.set_steady(input, [](std::size_t) { return Real(0.0); });
+  std::vector<Real> result;
+  for (std::size_t i = 0; i < default_slots_.size(); ++i) {
+    const auto value = static_cast<double>(result.emplace_back(values[default_slots_[i]]));
+    if (!system.defaults[i] || (std::isnan(value) && inputs.empty() && !setup.varied.empty()))
+      continue;
+    try {
+      system.info.parameters[i].check(value);
+    } catch (const InputError& error) {
+      if (given_[i]) throw;
+      refuse("{}: {}", system.defaults[i]->source.place(), error.what());
+    }
+  }
+  if (until && *until < result[system.start_time])
+    refuse("the end time {} is before the start", *until);
+  return result;
+}
+
+template std::vector<double> Plan::constants(std::span<const Cells>, std::size_t) const;
+template std::vector<Big> Plan::constants(std::span<const Cells>, std::size_t) const;
+
+}  // namespace carom::hybrid

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <deque>
+
+#include "models/hybrid/engine/machine.hpp"
+#include "models/hybrid/plan.hpp"
+
+namespace carom::hybrid {
+
+/// Writes the events and the trajectory of one run. It only reads the parts.
+template <class Real>
+class Recording {
+ public:
+  Recording(const Plan& plan, std::deque<Machine<Real>>& parts, RecordWriter& out,
+            const Real& start, bool steps_alone)
+      : options_(plan.setup.options),
+        parts_(parts),
+        out_(out),
+        grid_(options_, static_cast<double>(start)),
+        last_(start),
+        span_(plan.until ? *plan.until - static_cast<double>(start) : 0),
+        steps_alone_(steps_alone),
+        x_(parts.size()) {}
+
+  /// The trajectory up to the end of a step, before its events.
+  void approach(const Time<Real>& time, bool is_end) {
+    if (!options_.record[Record::trajectory]) return;
+    if (options_.every) {
+      while (const auto next = grid_.next_by(static_cast<double>(time.value()), is_end))
+        add_point(Time<Real>(as_decimal<Real>(*next)));
+      return;
+    }
+    const auto length = static_cast<double>(time - last_);
+    const double share = span_ > 0 ? length / span_ : 0.024;
+    const int pieces = steps_alone_ || share < 1e-5 ? 1 : 8 + static_cast<int>(500 * share);
+    for (int i = 1; i < pieces; ++i) add_point(last_ + Real(length * i / pieces));
+    if (length > 0 || !begun_) add_point(time);
+    begun_ = true;
+    last_ = time;
+  }
+
+  /// The other side of an instant's events.
+  void leave(const Time<Real>& time) {
+    if (options_.record[Record::trajectory] && !options_.every) add_point(time);
+  }
+
+  void add_event(std::size_t part, std::size_t word, const std::vector<Real>& before) {
+    const Time<Real> time = parts_[part].state.clock;
+    if (!options_.record[Record::events] || time.value() < options_.from) return;
+    out_.begin_row(Record::events);
+    put(time.value());
+    put(static_cast<double>(word));
+    put_state(time);
+    x_[part] = before;
+    put_variables();
+  }
+
+ private:
+  void add_point(const Time<Real>& time) {
+    if (time.value() < options_.from) return;
+    out_.begin_row(Record::trajectory);
+    put(time.value());
+    put_state(time);
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      parts_[i].state.read_shown(x_[i], shown_);
+      for (std::size_t k = 0; k < parts_[i].state.part.definitions.size(); ++k) put(shown_[k]);
+    }
+  }
+
+  void put_state(const Time<Real>& time) {
+    for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i].read(time, x_[i]);
+    put_variables();
+    for (const Machine<Real>& part : parts_) {
+      if (!part.state.part.mode_names.empty()) put(static_cast<double>(part.state.key.mode));
+    }
+  }
+
+  void put_variables() {
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      for (std::size_t k = 1; k <= parts_[i].state.part.states.size(); ++k) put(x_[i][k]);
+    }
+  }
+
+  template <class Number>
+  void put(const Number& value) {
+    write_cell(out_.next_cells(), out_.row(), value, options_.digits);
+  }
+
+  const RunOptions& options_;
+  std::deque<Machine<Real>>& parts_;
+  RecordWriter& out_;
+  TimeGrid grid_;
+  Time<Real> last_;
+  double span_;
+  bool steps_alone_;
+  bool begun_ = false;
+  std::vector<std::vector<Real>> x_;
+  std::vector<Real> shown_;
+};
+
+}  // namespace carom::hybrid

@@ -1,0 +1,250 @@
+// Small inputs of the kinds that break event simulators. Each answer is a closed form.
+#include <numbers>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/equations.hpp"
+
+namespace carom::test {
+namespace {
+
+using std::numbers::pi;
+using Values = std::vector<double>;
+
+const std::string bounce = "{name='b', when='y<0', set='v=-v/2'}";
+
+void check_times(const Result& result, const std::string& event, const Values& expected,
+                 double within = 1e-10) {
+  CAPTURE(event, result.notes);
+  const Values found = times_of(result, event);
+  REQUIRE(found.size() == expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) CHECK_THAT(found[i], near(expected[i], within));
+}
+
+void check_end(const Result& result, const std::vector<std::pair<std::string, double>>& expected,
+               double within = 1e-10) {
+  CAPTURE(result.notes);
+  for (const auto& [name, value] : expected) {
+    CAPTURE(name);
+    if (std::isinf(value)) CHECK(result(name) == value);
+    if (!std::isinf(value)) CHECK_THAT(result(name), near(value, within));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("hazard: narrow windows on a trivial equation") {
+  const double top = GENERATE(0.9999, 1 - 1e-10);
+  Values times;
+  for (int k = 1; k <= 16; ++k)
+    times.insert(times.end(), {2 * pi * k - 1 - std::acos(top), 2 * pi * k - 1 + std::acos(top)});
+  check_times(
+      run_file(model_file("x'=1", "x=1", fmt::format("{{name='a', when='cos(x)=={}'}}", top)),
+               "--until 100"),
+      "a", times, 1e-9);
+}
+
+TEST_CASE("hazard: a touch is no crossing and a triple root is one") {
+  const auto run = [](const std::string& when) {
+    return run_file(model_file("x'=1", "x=0", "{name='a', when='" + when + "'}"), "--until 20");
+  };
+  for (const char* touch : {"cos(x-1)>1", "(x-0.7)^2==0", "x^2-0.6*x+0.09<0", "abs(x-0.3)<0"})
+    check_times(run(touch), "a", {});
+  check_times(run("(x-0.7)^3==0"), "a", {0.7});
+  check_times(run("(x-0.7)^2==1e-24"), "a", {0.7 - 1e-12, 0.7 + 1e-12}, 1e-15);
+  check_times(run("abs(x-3)==1e-9"), "a", {3 - 1e-9, 3 + 1e-9}, 1e-14);
+  check_times(run("exp(-((x-17)/0.001)^2)>0.5"), "a", {17 - 0.001 * std::sqrt(std::log(2))});
+}
+
+TEST_CASE("hazard: starting on the floor") {
+  const std::string ball = model_file("y'=v; v'=-10", "y=0, v=3", bounce);
+  const Result up = run_file(ball, "--until 0.7");
+  check_times(up, "b", {0.6});
+  check_end(up, {{"y", 0.1}, {"v", 0.5}});
+  const Result down = run_file(ball, "v=-3 --until 0.4");
+  check_times(down, "b", {0, 0.3});
+  check_end(down, {{"y", 0.025}, {"v", -0.25}});
+  check_end(run_file(ball, "v=0 --until 5"), {{"y", 0}, {"v", 0}, {"events", 0}});
+  check_end(run_file(ball, "y=-1 v=0 --until 1"), {{"y", -6}, {"events", 0}});
+}
+
+TEST_CASE("hazard: crossing a surface and then lingering beside it") {
+  const Result result =
+      run_file(model_file("x'=v; v'=0", "x=0, v=1", "{name='a', when='x^2==2', set='v=v/1000'}"),
+               "--until 3");
+  check_times(result, "a", {std::sqrt(2)});
+  check_end(result, {{"x", 1.415799348810722}, {"v", 0.001}});
+}
+
+TEST_CASE("hazard: bounce to rest and then lift off") {
+  const std::string event = GENERATE(
+      "{name='b', when='y<0', set='v=-v/2; n=n+1'}", "{name='b', when='y==0', set='v=-v/2; n=n+1'}",
+      "{name='b', when='2*y<=0', if='v<0', set='v=abs(v)/2; y=0; n=n+1'}");
+  CAPTURE(event);
+  const Result result = run_file(
+      model_file("y'=v; v'=-10+10*max(0,t-4)", "y=5, v=0, n=0", event, "outputs.low='trough(y)'"),
+      "--until 6");
+  const Values impacts = times_of(result, "b");
+  REQUIRE(impacts.size() > 30);
+  for (int k = 1; k <= 30; ++k) CHECK_THAT(impacts[k - 1], near(3 - std::ldexp(1, 2 - k), 1e-13));
+  check_times(result, "b:rest", {3});
+  check_times(result, "b:release", {5});
+  check_end(result, {{"y", 5.0 / 3}, {"v", 5}, {"events", infinity}, {"n", infinity}, {"low", 0}});
+}
+
+TEST_CASE("hazard: rest in any units and at any restitution") {
+  const auto [length, time, floor, e] = GENERATE(table<double, double, double, double>(
+      {{1e-9, 1e-12, 0, 0.5}, {1e12, 1e9, 0, 0.9}, {1, 1, 1000, 0.99}, {1, 1, 0.1, 0}}));
+  const double g = 10 * length / time / time;
+  const Result result = run_file(
+      model_file(fmt::format("y'=v; v'=-{}", g), fmt::format("y={}, v=0", floor + 5 * length),
+                 fmt::format("{{name='b', when='y<{}', set='v=-{}*v'}}", floor, e)),
+      fmt::format("--until {}", 300 * time));
+  check_times(result, "b:rest", {time * (1 + e) / (1 - e)}, 1e-9 * time);
+  check_end(result, {{"y", floor}, {"v", 0}, {"events", e > 0 ? infinity : 1}}, 1e-12 * length);
+}
+
+TEST_CASE("hazard: rest on a surface that is curved or moves") {
+  // A bead on top of a circle leaves it where the cosine is (2 + v0^2 / g) / 3.
+  const Result bead =
+      run_file(model_file("x'=u; y'=v; u'=0; v'=-10; n=(x*u+y*v)/(x^2+y^2)", "x=0, y=1, u=1, v=0",
+                          "{name='b', when='x^2+y^2<1', set='u=u-1.5*n*x; v=v-1.5*n*y'}"),
+               "--until 1");
+  REQUIRE(bead.events.table.rows == 2);
+  CHECK_THAT(bead.events["y"][1], near(0.7, 1e-12));
+  // A table at 20 sin t drops away when its acceleration reaches gravity.
+  const Result table = run_file(model_file("y'=v; v'=-10; s=20*sin(t)", "y=0, v=20",
+                                           R"({name='b', when='y<s', set="v=s'-(v-s')/2"})"),
+                                "--until 1");
+  check_times(table, "b:release", {pi / 6});
+  // The edge of a table ends the rest.
+  const Result edge = run_file(model_file("y'=v; v'=-10", "y=5, v=0",
+                                          "{name='b', when='y<0', if='v<0 and t<4', set='v=-v/2'}"),
+                               "--until 5");
+  check_end(edge, {{"y", -5}});
+}
+
+TEST_CASE("hazard: two balls come to rest on each other") {
+  const Result result = run_file(model_file("y'=v; v'=-10; z'=w; w'=-10", "y=1, v=0, z=3, w=0",
+                                            "{name='b', when='y<0', set='v=-0.3*v'}, {name='c', "
+                                            "when='z-y<1', set='v=v+0.65*(w-v); w=w-0.65*(w-v)'}"),
+                                 "--until 10");
+  check_end(result, {{"y", 0}, {"z", 1}, {"v", 0}, {"w", 0}, {"events", infinity}});
+}
+
+TEST_CASE("hazard: a late clock") {
+  const Result result =
+      run_file(model_file("x'=v; v'=0", "t=1e9, x=0.25, v=300",
+                          "{name='a', when='x<0', set='v=-v'}, {name='a', when='x>1', set='v=-v'}"),
+               "--until 1000000010");
+  Values times;
+  for (int k = 1; k <= 3000; ++k) times.push_back(1e9 + (k - 0.25) / 300);
+  check_times(result, "a", times, 1.3e-7);
+  check_end(result, {{"x", 0.25}, {"v", 300}}, 1e-9);
+}
+
+TEST_CASE("hazard: a relay that slides and then leaves") {
+  const std::string text = GENERATE(
+      model_file("x'=t/4-sign(x)", "x=1.5"), model_file("x'=t/4-if(x>0,1,-1)", "x=1.5"),
+      model_file("x'=t/4-u", "x=1.5, u=1",
+                 "{name='a', when='x<0', set='u=-1'}, {name='b', when='x>0', set='u=1'}"),
+      model_file(
+          "x'=t/4-u", "x=1.5",
+          "{name='a', in='p', when='x<0', goto='q'}, {name='b', in='q', when='x>0', goto='p'}",
+          "mode.p.equations='u=1'\nmode.q.equations='u=-1'"));
+  CAPTURE(text);
+  check_end(run_file(text, "--until 3"), {{"x", 0}});
+  check_end(run_file(text, "--until 6"), {{"x", 0.5}});
+}
+
+TEST_CASE("hazard: friction stops a block and a staircase holds a state") {
+  // Each half swing loses 2 of its amplitude, until the spring is too weak.
+  check_end(run_file(model_file("x'=v; v'=-x-sign(v)", "x=6.5, v=0"), "--until 30"),
+            {{"x", -0.5}, {"v", 0}});
+  check_end(run_file(model_file("x'=2.5-floor(x)", "x=0"), "--until 30"), {{"x", 3}});
+  check_end(run_file(model_file("x'=1", "x=0", "{name='a', when='x>1', set='x=1'}"), "--until 3"),
+            {{"x", 1}});
+}
+
+TEST_CASE("hazard: the equations have no value just past the guard") {
+  const Result result = run_file(
+      model_file("h'=-sqrt(h)", "h=4", "{name='a', when='h<1e-6', set='h=4'}"), "--until 10");
+  check_times(result, "a", {3.998, 7.996}, 1e-9);
+  check_end(result, {{"h", 0.996004}}, 1e-9);
+  check_end(run_file(model_file("h'=-sqrt(h)", "h=4"), "--until 10"), {{"h", 0}});
+}
+
+TEST_CASE("hazard: branch points") {
+  check_end(run_file(model_file("x'=sqrt(t)", "x=0"), "--until 4"), {{"x", 16.0 / 3}});
+  check_end(run_file(model_file("u'=0; v'=1-v*sqrt(u^2+v^2)", "u=0, v=0"), "--until 1"),
+            {{"v", std::tanh(1)}});
+  check_end(run_file(model_file("x'=sqrt((t-1)^2)", "x=0"), "--until 3"), {{"x", 2.5}});
+  // A Hertz contact gives the speed back.
+  check_end(run_file(model_file("x'=v; v'=max(0,1-x)^1.5", "x=2, v=-1"), "--until 10"), {{"v", 1}});
+  check_end(run_file(model_file("x'=t^25", "x=0"), "--until 1"), {{"x", 1.0 / 26}});
+  check_end(run_file(model_file("x'=atan2(sin(t),cos(t))+mod(t,1)", "x=0"), "--until 5"),
+            {{"x", (5 - 2 * pi) * (5 - 2 * pi) / 2 + 2.5}});
+}
+
+TEST_CASE("hazard: events on output times and on the end time") {
+  const std::string saw =
+      model_file("x'=1", "x=0, n=0", "{name='a', when='x>0.25', set='x=0; n=n+1'}");
+  const Result result = run_file(saw, "--until 1 --trajectory --every 0.125");
+  check_times(result, "a", {0.25, 0.5, 0.75, 1}, 0);
+  CHECK(result.trajectory["x"] == Values{0, 0.125, 0, 0.125, 0, 0.125, 0, 0.125, 0});
+  check_end(run_file(saw, "t=0.5 n=2 --until 1"), {{"n", 4}, {"x", 0}});
+  check_end(
+      run_file(model_file("x'=1", "x=0", "{name='a', when='x>0.1', set='x=0'}"), "--until 0.7"),
+      {{"events", 7}});
+  const Result timed =
+      run_file(model_file("x'=1", "x=0", "{name='a', every=0.1}, {name='b', at=0.3, set='x=0'}"),
+               "--until 0.7");
+  check_times(timed, "a", {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7}, 0);
+  check_end(timed, {{"x", 0.4}});
+}
+
+TEST_CASE("hazard: resets that throw other guards across zero") {
+  const auto run = [](const std::string& last) {
+    return run_file(model_file("x'=1", "x=0, y=0, z=0, n=0",
+                               "{name='A', when='x>1', set='y=y+5'}, {name='B', when='y>3', "
+                               "set='y=0; z=1'}, {name='C', when='z>0.5', set='z=0; " +
+                                   last + "'}"),
+                    "--until 4");
+  };
+  const Result result = run("x=-1; n=n+1");
+  for (const char* event : {"A", "B", "C"}) check_times(result, event, {1, 3});
+  check_end(result, {{"x", 0}, {"y", 0}, {"z", 0}, {"n", 2}});
+  for (const char* endless : {"y=5", "y=5; n=n+1"})
+    CHECK_THAT(run(endless).notes,
+               contains("at t = 1: events repeat without end, and no motion continues them: B, C"));
+}
+
+TEST_CASE("hazard: a short pulse after a long quiet") {
+  const Result result =
+      run_file(model_file("x'=1000*max(0,1-1000*abs(t-70))", "x=0", "{name='a', when='x>0.125'}"),
+               "--until 100");
+  check_times(result, "a", {69.9995});
+  check_end(result, {{"x", 1}});
+  check_end(run_file(model_file("x'=1+1000*exp(-(1000*(t-70))^2)", "x=0"), "--until 100"),
+            {{"x", 100 + std::sqrt(pi)}}, 1e-9);
+  check_end(
+      run_file(model_file("x'=tanh(1000*(t-70))+1/(1+exp(1000*(60-t)))", "x=0"), "--until 100"),
+      {{"x", 0}}, 1e-9);
+}
+
+TEST_CASE("hazard: a run without a solution fails by name") {
+  CHECK_THAT(run_file(model_file("x'=x^2", "x=1"), "--until 2").notes,
+             contains("the equation of x blows up"));
+  CHECK_THAT(run_file(model_file("y'=1; x'=sqrt(1-t)", "y=0, x=0"), "--until 2").notes,
+             contains("the equation of x"));
+  CHECK_THAT(
+      run_file(model_file("x'=1", "x=0", "{name='a', at=1, set='x=log(-x)'}"), "--until 2").notes,
+      contains("at t = 1: the event a sets x to"));
+  // Two tanks that drain faster than one hose can fill them.
+  const Result tanks =
+      run_file(model_file("x'=3*u-2; y'=1-3*u", "x=1, y=1, u=1",
+                          "{name='a', when='y<0', set='u=0'}, {name='b', when='x<0', set='u=1'}"),
+               "--until 3");
+  CHECK(tanks.status() == "failed");
+}
+
+}  // namespace carom::test
