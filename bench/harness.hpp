@@ -29,5 +29,6 @@ void report_figure(const std::string& name, double value, const char* unit, doub
 
 void chain_sweeps();
 void chain_processes();
+void equation_models();
 
 }  // namespace carom::bench

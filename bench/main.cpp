@@ -13,8 +13,9 @@ int main(int argc, char** argv) try {
   using Part = std::pair<std::string_view, void (*)()>;
   const std::span<char*> chosen(argv + 1, argv + argc);
   // Processes go first, while this one is still small.
-  for (const auto& [name, run] :
-       std::to_array<Part>({{"processes", chain_processes}, {"sweeps", chain_sweeps}})) {
+  for (const auto& [name, run] : std::to_array<Part>({{"processes", chain_processes},
+                                                      {"sweeps", chain_sweeps},
+                                                      {"equations", equation_models}})) {
     if (chosen.empty() || std::ranges::count(chosen, name) > 0) run();
   }
 } catch (const std::exception& error) {

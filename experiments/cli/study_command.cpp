@@ -38,7 +38,7 @@ Request request_of(const Command& command, const Arguments& arguments) {
     request.options.record.at(kind) = arguments.has(std::string(record_names.at(kind)));
   }
   if (request.kind == StudyKind::run && arguments.has("plot")) {
-    request.options.record[Record::trajectory] = true;
+    request.options.record[Record::trajectory] = request.options.record[Record::events] = true;
   }
   return request;
 }
@@ -94,7 +94,7 @@ int study_command(const Command& command, const Arguments& arguments) {
     image_format_of(arguments.get("plot"));
     image = &outputs.open(arguments.get("plot"));
     figure.emplace(default_plot(study), study);
-    sinks.add(figure->plot().stream, *figure);
+    figure->join(sinks);
   }
 
   console.emplace(!arguments.has("quiet") && !scrolls);

@@ -69,6 +69,25 @@ void keep_outline(std::vector<Point>& points) {
   points = std::move(outline);
 }
 
+// A part's events go on that part's curves alone.
+void mark_events(const Collector& events, Curve& curve) {
+  if (events.columns.empty() || curve.points.empty()) return;
+  const std::size_t names = find_column(events.columns, "event");
+  const auto part_of = [](const std::string& name) { return name.substr(0, name.rfind('.') + 1); };
+  for (std::size_t row = 0; row < events.table.rows; ++row) {
+    const double t = events["t"][row];
+    const auto after = std::ranges::lower_bound(curve.points, t, {}, &Point::x);
+    if (after == curve.points.end() || t < curve.points.front().x) continue;
+    if (part_of(cell_text(events.columns[names], events.table.columns[names], row)) !=
+        part_of(curve.name))
+      continue;
+    const Point& before = after->x == t ? *after : *(after - 1);
+    curve.marks.push_back(
+        {t, after->x == t ? after->y
+                          : std::lerp(before.y, after->y, (t - before.x) / (after->x - before.x))});
+  }
+}
+
 bool spans_decades(const std::vector<Curve>& curves) {
   double low = infinity;
   double high = 0;
@@ -113,6 +132,7 @@ Curves lines_or_points(const PlotData& data) {
     }
   }
   for (Curve& curve : result.curves) {
+    if (data.marks_events()) mark_events(data.events, curve);
     if (plot.kind == Plot::Kind::lines && !result.shaded) keep_outline(curve.points);
     const std::size_t stride = 1 + curve.infinite_at.size() / drawn_columns;
     std::erase_if(curve.infinite_at,

@@ -17,6 +17,7 @@ struct Point {
 struct Curve {
   std::string name;
   std::vector<Point> points{};
+  std::vector<Point> marks{};         ///< Where events happen.
   std::vector<double> infinite_at{};  ///< The x at which y is infinite.
 };
 

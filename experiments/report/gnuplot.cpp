@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <fstream>
 #include <sstream>
+#include <utility>
 
 #include <fmt/ranges.h>
 
@@ -52,6 +53,7 @@ class Script {
     point_size_ = format == ImageFormat::png ? 2 : format == ImageFormat::pdf ? 0.7 : 1;
     add_frame();
     for (std::size_t i = 0; i < curves_.curves.size(); ++i) add_curve(i);
+    if (!plot_.x_range.empty()) line("set xrange [{}:{}]", plot_.x_range[0], plot_.x_range[1]);
     if (!has_points_) line("set yrange [1:10]");
     if (parts_.empty()) throw NoFigure("no figure: there are no values to draw");
     line("plot {}", fmt::join(parts_, ", "));
@@ -124,6 +126,14 @@ class Script {
       parts_.push_back(fmt::format("$curve{} {} {}", index, style(colour, drawn),
                                    named ? "title " + literal(curve.name) : "notitle"));
     }
+    if (!curve.marks.empty()) {
+      line("$marks{} << END", index);
+      for (const Point& mark : curve.marks) line("{} {}", mark.x, mark.y);
+      line("END");
+      parts_.push_back(fmt::format(
+          "$marks{} using 1:2 with points pointtype 6 pointsize {} linecolor 'black' {}", index,
+          0.8 * point_size_, std::exchange(marked_, true) ? "notitle" : "title 'event'"));
+    }
     if (curve.infinite_at.empty()) return;
     // Infinite values stand in a band along the top, on an axis of their own.
     line("$infinite{} << END\n{}\nEND", index, fmt::join(curve.infinite_at, "\n"));
@@ -148,6 +158,9 @@ class Script {
       return fmt::format("using 1:2 with points pointtype 7 pointsize {} linecolor '{}'", size,
                          colour);
     }
+    if (plot_.kind == Plot::Kind::steps)
+      return fmt::format("using 1:2 with linespoints pointtype 7 pointsize {} linecolor '{}'",
+                         0.7 * size, colour);
     return fmt::format("using 1:2 with lines linewidth 1.8 linecolor '{}'", colour);
   }
 
@@ -156,6 +169,7 @@ class Script {
   Curves curves_;
   double point_size_ = 1;
   bool has_points_ = false;
+  bool marked_ = false;
   std::string text_;
   std::vector<std::string> parts_;
 };

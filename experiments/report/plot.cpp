@@ -89,6 +89,11 @@ PlotData::PlotData(Plot plot, const Study& study)
 
 void PlotData::take(const Table& block, std::string_view /*bytes*/) {
   for (std::size_t row = 0; row < block.rows; ++row, ++rows_seen_) {
+    const double x = block.columns[series_.front().source].values[row];
+    if (!plot_.x_range.empty() && !(plot_.x_range[0] <= x && x <= plot_.x_range[1])) {
+      --rows_seen_;
+      continue;
+    }
     const std::uint64_t ticket = XXH3_64bits(&rows_seen_, sizeof rows_seen_);
     if (ticket > highest_ticket_) continue;
     tickets_.push_back(ticket);

@@ -10,7 +10,7 @@
 namespace carom {
 
 struct Plot {
-  enum class Kind { lines, scatter, histogram };
+  enum class Kind { lines, scatter, histogram, steps };
   enum class Scale { linear, log, fitting };
 
   Kind kind = Kind::lines;
@@ -21,7 +21,8 @@ struct Plot {
   Scale x_scale = Scale::linear;
   Scale y_scale = Scale::linear;
   bool log_by = false;
-  std::size_t bins = 0;  ///< 0 chooses from the number of values.
+  std::vector<double> x_range{};  ///< Empty, or its two ends.
+  std::size_t bins = 0;           ///< 0 chooses from the number of values.
   std::string title{}, x_label{}, y_label{};
 };
 
@@ -37,6 +38,16 @@ class PlotData final : public Sink {
   void open(const std::vector<Column>& /*columns*/,
             std::optional<std::uint64_t> /*rows*/) override {}
   void take(const Table& block, std::string_view bytes) override;
+
+  void join(Sinks& sinks) {
+    sinks.add(plot_.stream, *this);
+    if (marks_events()) sinks.add(Stream::events, events);
+  }
+
+  [[nodiscard]] bool marks_events() const {
+    return plot_.stream == Stream::trajectory && plot_.x == "t" && plot_.by.empty();
+  }
+  Collector events{2000};
 
   struct Series {
     Column column;

@@ -82,7 +82,7 @@ class ScriptRun {
     section.table = &head;
     Sinks sinks;
     sinks.add(summarised ? Stream::summary : Stream::rows, head);
-    for (auto& figure : entry.figures) sinks.add(figure.data.plot().stream, figure.data);
+    for (auto& figure : entry.figures) figure.data.join(sinks);
     for (ExpectationCheck& check : entry.checks) sinks.add(check.stream(), check);
     const Outcome outcome = run_tables(entry, sinks, folder_, outputs_, manifest_, progress_,
                                        [&](const std::string& note) {

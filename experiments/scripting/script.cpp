@@ -165,14 +165,16 @@ class ScriptReader {
       return claim(file, *node);
     }
     const bool needed = std::ranges::count(plots, static_cast<Stream>(kind), &Plot::stream) > 0 ||
-                        (kind == Record::trajectory && table.contains("every"));
+                        (kind == Record::trajectory && table.contains("every")) ||
+                        (kind == Record::events &&
+                         std::ranges::count(plots, Stream::trajectory, &Plot::stream) > 0);
     if (!needed && !table[key].value_or(false)) return "";
     return claim(fmt::format("{}-{}.csv", study, key), table);
   }
 
   [[nodiscard]] Plot read_plot(const toml::table& table, const Request& request) const {
-    check_keys(table, {"kind", "x", "y", "by", "log", "data", "bins", "title", "x_label", "y_label",
-                       "file"});
+    check_keys(table, {"kind", "x", "y", "by", "log", "data", "bins", "x_range", "title", "x_label",
+                       "y_label", "file"});
     required(table, "x");
     Plot plot{.x = string_at(table, "x"),
               .y = strings_at(table, "y"),
@@ -180,7 +182,7 @@ class ScriptReader {
               .title = string_at(table, "title"),
               .x_label = string_at(table, "x_label"),
               .y_label = string_at(table, "y_label")};
-    constexpr std::array<std::string_view, 3> kinds{"lines", "scatter", "histogram"};
+    constexpr std::array<std::string_view, 4> kinds{"lines", "scatter", "histogram", "steps"};
     const bool drawn = request.kind == StudyKind::sample;
     plot.kind = static_cast<Plot::Kind>(choice_at(table, "kind", kinds,
                                                   plot.y.empty() ? 2
@@ -197,6 +199,13 @@ class ScriptReader {
     if (log % 2 == 1) plot.x_scale = Plot::Scale::log;
     if (log >= 2) plot.y_scale = Plot::Scale::log;
     plot.bins = count_at(table, "bins", 10'000);
+    if (const toml::node* range = table.get("x_range")) {
+      const toml::array* ends = range->as_array();
+      for (std::size_t i = 0; ends != nullptr && i < ends->size(); ++i)
+        plot.x_range.push_back((*ends)[i].value_or(missing));
+      if (plot.x_range.size() != 2 || !(plot.x_range[0] < plot.x_range[1]))
+        refuse("{}: x_range must be [LOW, HIGH]", place_of(*range));
+    }
     return plot;
   }
 

@@ -113,7 +113,8 @@ double locate_crossing(const Function& guard, double at_start, double length, do
     length = low;
     at_end = at_start;
   }
-  return regula_falsi(guard, low, at_start, length, at_end, tolerance);
+  // A bounce that is lower than the tolerance would otherwise gain height by it.
+  return regula_falsi(guard, low, at_start, length, at_end, std::min(tolerance, 1e-4 * at_start));
 }
 
 }  // namespace carom

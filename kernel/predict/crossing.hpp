@@ -46,13 +46,12 @@ class CrossingFinder {
     for (std::size_t i = 0; i < edges_.size(); i += 2) {
       const Real& enters = edges_[i];
       const Real leaves = i + 1 < edges_.size() ? edges_[i + 1] : Real(1.0);
-      const bool can_refine = known == 0 && p[0] > 64 * noise && enters > shortest;
+      const bool can_refine = enters > shortest && value_at(p, Real(enters / 2)) > 64 * noise;
       for (const double part : {0.5, 1.0, 0.25, 0.75, 0.0625}) {
         const Real x = enters + (leaves - enters) * part;
         if (value_at(p, x) >= -(noise + rounding * size_at(p, x))) continue;
         const Real root = value_at(rest, enters) <= 0 ? enters : polish_root(rest, enters, x, true);
-        const bool steep =
-            size_at(rest, root) <= 256 * root * abs(value_and_slope_at(rest, root).second);
+        const bool steep = size_at(rest, root) <= 256 * root * abs(slope_at(rest, root));
         return steep || !can_refine ? Crossing<Real>{root} : Crossing<Real>{enters, false};
       }
       if (can_refine) return Crossing<Real>{enters, false};

@@ -9,39 +9,48 @@
 
 namespace carom {
 
+/// The sum of term(k) x^k for k below `size`, by Horner's rule in two strands that overlap.
+template <class Real, class Term>
+Real power_sum(std::size_t size, const Real& x, const Term& term) {
+  const Real square = x * x;
+  Real even = size % 2 == 1 ? Real(term(size - 1)) : Real(0.0);
+  Real odd(0.0);
+  for (std::size_t k = size / 2; k-- > 0;) {
+    odd = odd * square + term(2 * k + 1);
+    even = even * square + term(2 * k);
+  }
+  return even + odd * x;
+}
+
 template <class Real>
 Real value_at(std::span<const Real> p, const Real& x) {
-  Real value(0.0);
-  for (std::size_t k = p.size(); k-- > 0;) value = value * x + p[k];
-  return value;
+  // The constant is added last, so that a large value takes a small change with one rounding.
+  return p[0] + x * power_sum(p.size() - 1, x, [&](std::size_t k) { return p[k + 1]; });
 }
 
 /// The sum of the terms' sizes, which sets the rounding error of the value.
 template <class Real>
 Real size_at(std::span<const Real> p, const Real& x) {
-  Real size(0.0);
-  for (std::size_t k = p.size(); k-- > 0;) size = size * x + abs(p[k]);
-  return size;
+  return power_sum(p.size(), x, [&](std::size_t k) { return Real(abs(p[k])); });
 }
 
 template <class Real>
-std::pair<Real, Real> value_and_slope_at(std::span<const Real> p, const Real& x) {
-  Real value(0.0);
-  Real slope(0.0);
-  for (std::size_t k = p.size(); k-- > 0;) {
-    slope = slope * x + value;
-    value = value * x + p[k];
-  }
-  return {value, slope};
+Real slope_at(std::span<const Real> p, const Real& x) {
+  return power_sum(p.size() - 1, x,
+                   [&](std::size_t k) { return Real(p[k + 1] * static_cast<int>(k + 1)); });
 }
 
 /// A root between `low` and `high`, across which p changes sign, by bracketed Newton steps.
 template <class Real>
 Real polish_root(std::span<const Real> p, Real low, Real high, bool falling) {
-  Real x = low;
+  // The chord is a good first try, unless the ends differ so much that it lands on one.
+  const Real at_low = value_at(p, low);
+  Real x = low + (high - low) * (at_low / (at_low - value_at(p, high)));
+  if (!(low <= x && x < high)) x = low;
   Real last_move = 4 * (high - low);
   for (int iteration = 0; iteration < 5000; ++iteration) {
-    const auto [value, slope] = value_and_slope_at(p, x);
+    const Real value = value_at(p, x);
+    const Real slope = slope_at(p, x);
     if (value == 0) return x;
     ((value > 0) == falling ? low : high) = x;
     Real next = x - value / slope;
@@ -98,11 +107,13 @@ class RootIsolator {
   void to_bernstein(std::span<const Real> p) {
     const std::size_t degree = p.size() - 1;
     stack_.assign(p.begin(), p.end());
-    Real binomial(1.0);
-    for (std::size_t k = 1; k <= degree; ++k) {
-      binomial = binomial * static_cast<double>(degree + 1 - k) / static_cast<double>(k);
-      stack_[k] /= binomial;
+    if (binomials_.size() != p.size()) {
+      binomials_.assign(1, Real(1.0));
+      for (std::size_t k = 1; k <= degree; ++k)
+        binomials_.push_back(binomials_.back() * static_cast<double>(degree + 1 - k) /
+                             static_cast<double>(k));
     }
+    for (std::size_t k = 1; k <= degree; ++k) stack_[k] /= binomials_[k];
     for (std::size_t j = 1; j <= degree; ++j) {
       for (std::size_t k = degree; k >= j; --k) stack_[k] += stack_[k - 1];
     }
@@ -118,7 +129,7 @@ class RootIsolator {
     }
   }
 
-  std::vector<Real> stack_, roots_;
+  std::vector<Real> stack_, roots_, binomials_;
   std::vector<std::pair<Real, Real>> intervals_;
 };
 

@@ -21,7 +21,8 @@ class StepControl {
  public:
   static constexpr double most_growth = 16;
 
-  explicit StepControl(const Real& tolerance) : tolerance_(tolerance) {}
+  // The first term left out is some 40 times smaller than the last two.
+  explicit StepControl(const Real& tolerance) : tolerance_(tolerance * 16) {}
 
   /// Its last terms must stay below the tolerance times `slack`. Says whether it is the worst yet.
   bool bound_error(std::span<const Real> c, double slack = 1) {

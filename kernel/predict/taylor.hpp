@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "kernel/symbolic/operations.hpp"
@@ -24,9 +25,26 @@ class Taylor {
       whole_.emplace_back(Real(static_cast<double>(k)));
       inverse_.emplace_back(k > 0 ? Real(Real(1.0) / static_cast<double>(k)) : Real(0.0));
     }
-    factors_.resize(tape.summands.size());
+    for (const Tape::Summand& summand : tape.summands)
+      summands_.push_back({Number(Real(0.0)), at(summand.slot)});
+    for (const auto& [state, rate, first, last] : tape.flows)
+      flows_.push_back({at(state), at(rate), summands_.data() + first, summands_.data() + last});
+    for (const auto& [kind, a_is_linear, out, a, b, c] : tape.recurrences) {
+      if (kind == Tape::Recurrence::sum) {
+        recurrences_.push_back({.kind = kind,
+                                .out = at(out),
+                                .first = summands_.data() + a,
+                                .last = summands_.data() + b});
+      } else {
+        recurrences_.push_back({kind, a_is_linear, at(out), at(a), at(b), at(c)});
+      }
+    }
     for (const Node node : tape.latches) latch_slots_.push_back(tape.slot(node));
   }
+
+  Taylor(const Taylor&) = delete;
+  Taylor& operator=(const Taylor&) = delete;
+  ~Taylor() = default;
 
   Number& operator[](Slot slot) { return table_[slot * stride_]; }
   const Number& operator[](Slot slot) const { return table_[slot * stride_]; }
@@ -41,8 +59,8 @@ class Taylor {
     for (std::size_t i = 0; i < latch_slots_.size(); ++i)
       (*this)[latch_slots_[i]] = Number(level(i));
     execute(tape_.steady);
-    for (std::size_t i = 0; i < factors_.size(); ++i)
-      factors_[i] = (*this)[tape_.summands[i].factor];
+    for (std::size_t i = 0; i < summands_.size(); ++i)
+      summands_[i].factor = (*this)[tape_.summands[i].factor];
   }
 
   /// Computes the other values.
@@ -53,19 +71,50 @@ class Taylor {
   }
 
   /// Computes the coefficients from `first` to `last`. Those below must be there, for this step.
-  [[gnu::flatten]] void expand(const Real& step, std::size_t first, std::size_t last) {
-    for (std::size_t k = first; k <= last; ++k) {
-      const Number scale = Number(step) * inverse_[k];
-      for (const Tape::Flow& flow : tape_.flows) {
-        at(flow.state)[k] = scale * (k == 1 ? *at(flow.rate) : sum(flow.first, flow.last, k - 1));
-      }
-      for (const Tape::Recurrence& recurrence : tape_.recurrences) {
-        at(recurrence.out)[k] = coefficient(recurrence, k);
-      }
+  void expand(const Real& step, std::size_t first, std::size_t last) {
+    if constexpr (std::is_same_v<Number, double>) {
+      if (first == 1 && last == usual_order)
+        return expand_unrolled(step, std::make_index_sequence<usual_order>());
     }
+    for (std::size_t k = first; k <= last; ++k) expand_order(step, k);
   }
 
  private:
+  static constexpr std::size_t usual_order = 20;
+
+  // The tape's entries, with addresses in place of slots.
+  struct Summand {
+    Number factor;
+    const Number* series;
+  };
+  struct Flow {
+    Number* state;
+    const Number* rate;
+    const Summand *first, *last;
+  };
+  struct Recurrence {
+    Tape::Recurrence::Kind kind;
+    bool a_is_linear = false;
+    Number* out = nullptr;
+    const Number *a = nullptr, *b = nullptr, *c = nullptr;
+    const Summand *first = nullptr, *last = nullptr;
+  };
+
+  // With k a constant, each convolution is straight-line code.
+  template <std::size_t... K>
+  [[gnu::flatten, gnu::noinline]] void expand_unrolled(const Real& step,
+                                                       std::index_sequence<K...> /*orders*/) {
+    (expand_order(step, K + 1), ...);
+  }
+
+  void expand_order(const Real& step, std::size_t k) {
+    const Number scale = Number(step) * inverse_[k];
+    for (const Flow& flow : flows_)
+      flow.state[k] = scale * (k == 1 ? *flow.rate : sum(flow.first, flow.last, k - 1));
+    for (const Recurrence& recurrence : recurrences_)
+      recurrence.out[k] = coefficient(recurrence, k);
+  }
+
   Number* at(Slot slot) { return &table_[slot * stride_]; }
 
   void execute(const std::vector<Tape::Instruction>& instructions) {
@@ -73,10 +122,10 @@ class Taylor {
       *at(out) = operation_value(op, *at(a), *at(b), *at(c));
   }
 
-  Number sum(std::size_t first, std::size_t last, std::size_t k) {
+  static Number sum(const Summand* first, const Summand* last, std::size_t k) {
     if (first == last) return Number(Real(0.0));
-    Number total = factors_[first] * at(tape_.summands[first].slot)[k];
-    while (++first < last) total = total + factors_[first] * at(tape_.summands[first].slot)[k];
+    Number total = first->factor * first->series[k];
+    while (++first != last) total = total + first->factor * first->series[k];
     return total;
   }
 
@@ -85,7 +134,8 @@ class Taylor {
   static Number total(std::size_t first, std::size_t end, const Term& term) {
     Number even(Real(0.0));
     Number odd(Real(0.0));
-    for (; first + 1 < end; first += 2) {
+#pragma GCC unroll 10
+    for (const std::size_t last = end - 1; first < last; first += 2) {
       even = even + term(first);
       odd = odd + term(first + 1);
     }
@@ -93,17 +143,18 @@ class Taylor {
   }
 
   // The terms with the newest coefficients come last, so that the rest need not wait for them.
-  Number coefficient(const Tape::Recurrence& recurrence, std::size_t k) {
+  Number coefficient(const Recurrence& recurrence, std::size_t k) {
     using Kind = Tape::Recurrence;
-    if (recurrence.kind == Kind::sum) return sum(recurrence.a, recurrence.b, k);
-    const Number* a = at(recurrence.a);
-    const Number* b = at(recurrence.b);
-    const Number* out = at(recurrence.out);
-    const std::size_t end = recurrence.a_is_linear ? std::min<std::size_t>(k, 2) : k;
+    if (recurrence.kind == Kind::sum) return sum(recurrence.first, recurrence.last, k);
+    const Number* a = recurrence.a;
+    const Number* b = recurrence.b;
+    const Number* out = recurrence.out;
+    const auto over_a = [&](const auto& term) {
+      return recurrence.a_is_linear && k > 1 ? term(1) : total(1, k, term);
+    };
     switch (recurrence.kind) {
       case Kind::product:
-        return total(1, end, [&](std::size_t j) { return a[j] * b[k - j]; }) +
-               (a[0] * b[k] + a[k] * b[0]);
+        return over_a([&](std::size_t j) { return a[j] * b[k - j]; }) + (a[0] * b[k] + a[k] * b[0]);
       case Kind::square: {
         const Number half =
             total(1, (k + 1) / 2, [&](std::size_t j) { return a[j] * a[k - j]; }) + a[0] * a[k];
@@ -120,14 +171,13 @@ class Taylor {
         const auto term = [&](std::size_t j) {
           return (b[0] * whole_[j] - whole_[k - j]) * a[j] * out[k - j];
         };
-        if (value_of(out[0]) == 0) return root_of_zero(a[k]);
-        return (total(1, end, term) + term(k)) * (inverse_[k] / a[0]);
+        if (value_of(out[0]) == 0) return root_of_zero(a[k]) + out[k - 1];
+        return (over_a(term) + term(k)) * (inverse_[k] / a[0]);
       }
       case Kind::select:
-        return value_of(a[0]) != 0 ? b[k] : at(recurrence.c)[k];
+        return value_of(a[0]) != 0 ? b[k] : recurrence.c[k];
       default: {
-        const Number rest =
-            total(1, end, [&](std::size_t j) { return whole_[j] * a[j] * b[k - j]; });
+        const Number rest = over_a([&](std::size_t j) { return whole_[j] * a[j] * b[k - j]; });
         const Number result = rest * inverse_[k] + a[k] * b[0];
         return recurrence.kind == Kind::chain_more ? out[k] + result : result;
       }
@@ -144,7 +194,10 @@ class Taylor {
   const Tape& tape_;
   std::size_t stride_;
   std::vector<Number> table_;
-  std::vector<Number> whole_, inverse_, factors_;
+  std::vector<Number> whole_, inverse_;
+  std::vector<Summand> summands_;
+  std::vector<Flow> flows_;
+  std::vector<Recurrence> recurrences_;
   std::vector<Slot> latch_slots_;
 };
 

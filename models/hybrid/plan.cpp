@@ -130,8 +130,8 @@ Solver Plan::solver(std::span<const Cells> inputs, std::size_t run) const {
   }
   if (const auto text = text_of(first + solver_predict, inputs, run))
     result.predict = static_cast<int>(parse_number(*text));
-  if ((result.method == Method::euler || result.method == Method::rk4) && !result.step)
-    refuse("this --method needs --step");
+  if (result.is_classical() && result.method != Method::rk45 && !result.step)
+    refuse("a classical method needs --step, unless it is rk45");
   if (result.predict > 0 && result.regula_falsi)
     refuse("--predict and --locate are two ways to find an event; choose one");
   if (result.is_classical() && options.digits > 0)

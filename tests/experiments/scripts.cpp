@@ -26,6 +26,14 @@ TEST_CASE("the Galperin script meets every expectation", "[.slow]") {
   CHECK(Shell().run("carom script $SOURCE/experiments/scripts/galperin.toml").status == 0);
 }
 
+TEST_CASE("the scripts of equation models meet every expectation", "[.slow]") {
+  const std::string name = GENERATE("planets", "cannon", "event-location", "bifurcation");
+  const Finished result = Shell().run("carom script $SOURCE/experiments/scripts/" + name +
+                                      ".toml -o out && carom replay out");
+  CAPTURE(name, result.err);
+  CHECK(result.status == 0);
+}
+
 TEST_CASE("replay needs the manifest alone and notices a change") {
   const Shell shell;
   shell.write("s.csv", "\xEF\xBB\xBFx,v\r\n0,1\r\n3,0\r\n");
@@ -91,7 +99,7 @@ TEST_CASE("without gnuplot the data are written and one line says why") {
       shell.run("program=$(command -v carom); PATH=/none $program script s.toml -o out");
   CHECK(result.status == 0);
   CHECK(result.err == "carom: no figures: gnuplot is not installed, or is not on PATH\n");
-  CHECK(shell.listing("out") == "a-trajectory.csv a.csv manifest.json report.html");
+  CHECK(shell.listing("out") == "a-events.csv a-trajectory.csv a.csv manifest.json report.html");
 }
 
 }  // namespace carom::test

@@ -60,7 +60,7 @@ TEST_CASE("the oscillator gives its reference impacts and rests") {
 TEST_CASE("the cannonball lands where it should by every method") {
   const std::string method =
       GENERATE("", "--digits 30", "--method rk4 --step 0.01 --locate regula-falsi", "--method rk45",
-               "--method rk4 --step 0.01 --predict 2", "--predict 1");
+               "--method rk4 --step 0.01 --predict 2", "--predict 2 --step 0.1");
   CAPTURE(method);
   const Result result = study("run cannon --events " + method);
   check_same(times_of(result, "impact"), {50 / 9.81}, 1e-10);
@@ -74,7 +74,7 @@ TEST_CASE("the ball gives the figures of C21") {
   std::vector<double> bounces = times_of(result, "bounce");
   bounces.resize(3);
   check_same(bounces, {1.4326073254453, 3.9573774356798, 6.198154509373}, 1e-12);
-  check_same(times_of(result, "bounce:rest"), {25.589457570117}, 2e-12);
+  check_same(times_of(result, "bounce:rest"), {25.589457570117}, 6e-13);
   CHECK_THAT(study("run ball beta=0")("last"), near(27.129019335614225, 2e-12));
   CHECK_THAT(study("solve ball v=0:6:7 --target last=27.129019335614225")("v_initial"),
              near(4.405230456446, 1e-11));

@@ -45,7 +45,7 @@ class Instant {
     const Real rounding =
         4 * epsilon<Real>() *
         (at_end ? larger<Real>(abs(state_.x[0]), state_.elapsed()) : state_.elapsed());
-    if (state_.clock - burst_time_ > 4 * rounding) burst_ = 0;
+    if (state_.clock - burst_time_ > rounding / 16) burst_ = 0;
     burst_time_ = state_.clock;
     for (Status& event : events_) {
       event.on_surface = event.just_fired = false;
@@ -247,7 +247,7 @@ class Instant {
     const Real speed = side * judge_.coefficient(guard.slot, 1);
     const Real pull = -side * judge_.coefficient(guard.slot, 2);
     if (!(pull > 0)) return false;
-    return speed / pull <= 16 * epsilon<Real>() * state_.elapsed() ||
+    return speed / pull <= epsilon<Real>() * state_.elapsed() ||
            (classical_ &&
             speed * speed / pull <= 4096 * (judge_.value(guard.slot).error +
                                             epsilon<Real>() * abs(state_.offsets[guard.owner])));
@@ -329,6 +329,12 @@ class Instant {
       if (status.firings > 1) status.count = infinity;
     }
     holds_.take(std::move(hold));
+    // The events that undo it must be on the same surface, and so come to a stand with it.
+    judge_.judge();
+    for (std::size_t k = 0; k < guards().size() && guards()[k].kind == Guard::event; ++k) {
+      if (!guards()[k].held && events_[guards()[k].owner].firings > 1 && judge_[k].sign != 0)
+        fail_endless();
+    }
     listener_(event, Happening::slide, before_);
     return true;
   }
@@ -353,11 +359,9 @@ class Instant {
   [[noreturn]] void fail_endless() const {
     std::vector<std::string> names;
     for (std::size_t event = 0; event < events_.size(); ++event) {
-      if (events_[event].firings > 1 || events_[event].on_surface)
-        names.push_back(rule(event).name);
+      if (events_[event].firings > 1) names.push_back(rule(event).name);
     }
-    if (names.empty())
-      state_.fail("the switches in the equations pile up, and no motion continues them");
+    if (names.empty()) state_.fail("switches or contacts pile up, and no motion continues them");
     state_.fail(fmt::format("events repeat without end, and no motion continues them: {}",
                             fmt::join(names, ", ")));
   }

@@ -191,8 +191,12 @@ class TaylorStepper final : public Stepper<Real> {
   // The polynomial of a slot over `part` of the scale.
   std::span<Real> over(Slot slot, const Real& part, int sign) {
     const std::span<const Real> c = state_.series().series(slot);
+    const Real square = part * part;
     Real power(sign);
-    for (std::size_t k = 0; k < c.size(); ++k, power *= part) scaled_[k] = c[k] * power;
+    for (std::size_t k = 0; k < c.size(); k += 2, power *= square) {
+      scaled_[k] = c[k] * power;
+      if (k + 1 < c.size()) scaled_[k + 1] = c[k + 1] * (power * part);
+    }
     return scaled_;
   }
 

@@ -1,0 +1,77 @@
+// Models written as equations: start-up, one trajectory against Odeint, and cost against size.
+#include <fmt/format.h>
+
+#include "bench/baselines.hpp"
+#include "bench/harness.hpp"
+#include "experiments/studies/study.hpp"
+#include "models/catalog.hpp"
+#include "models/hybrid/definition.hpp"
+
+namespace carom::bench {
+namespace {
+
+Collector collect(const Study& study, Stream stream) {
+  Collector table;
+  Sinks sinks;
+  sinks.add(stream, table);
+  Progress progress;
+  study.run(sinks, progress, [](const std::string& note) { throw std::runtime_error(note); });
+  return table;
+}
+
+double worst_difference(const std::vector<double>& times, const std::vector<double>& exact) {
+  if (times.size() != exact.size()) throw std::runtime_error("the numbers of events differ");
+  double worst = 0;
+  for (std::size_t i = 0; i < times.size(); ++i)
+    worst = std::max(worst, std::abs(times[i] - exact[i]));
+  return worst;
+}
+
+void against_odeint(const std::string& model, std::vector<double> (*baseline)()) {
+  Files files;
+  const auto event_times = [&](unsigned digits) {
+    return collect(Study({.model = model, .options = {.digits = digits, .record = {true}}}, files),
+                   Stream::events)["t"];
+  };
+  const Study study({.model = model}, files);
+  const auto seconds = race({[&] { collect(study, Stream::rows); }, baseline}, 200);
+  report_ratio(model, seconds[0] * 1e6, seconds[1] * 1e6, "us", 3);
+  const std::vector<double> exact = event_times(25);
+  fmt::print("    worst error of an event time: {:.1e} against {:.1e}\n",
+             worst_difference(event_times(0), exact), worst_difference(baseline(), exact));
+}
+
+// A ring of masses on cubic springs.
+void cost_of_size(std::size_t states) {
+  hybrid::Definition ring{.until = 100, .outputs = {{"steps_taken", "steps()"}}};
+  const std::size_t n = states / 2;
+  for (std::size_t i = 0; i < n; ++i) {
+    ring.equations.text +=
+        fmt::format("x{0}' = v{0}; v{0}' = f{0} - f{1}; f{0} = d{0} + d{0}^3; d{0} = x{2} - x{0}\n",
+                    i, (i + n - 1) % n, (i + 1) % n);
+    ring.initial.push_back({fmt::format("x{}", i), fmt::format("sin({})", i * i)});
+    ring.initial.push_back({fmt::format("v{}", i), "0"});
+  }
+  Files files;
+  const Study study({}, hybrid::make_model(ring), files);
+  const double steps = collect(study, Stream::rows)["steps_taken"].front();
+  const double seconds = race({[&] { collect(study, Stream::rows); }}, 3)[0];
+  report_figure(fmt::format("{} states, a step for each state", states),
+                seconds / steps / static_cast<double>(states) * 1e9, "ns");
+}
+
+}  // namespace
+
+void equation_models() {
+  heading("A whole run as a process");
+  for (const std::string& name : built_in_models()) {
+    report_figure(name, 1e3 * race({[&] { run_carom("run " + name); }}, 20)[0], "ms", 20);
+  }
+  heading("One trajectory, against Odeint's dopri5 at 1e-12 with bisection");
+  against_odeint("planets", odeint_planets);
+  against_odeint("impact-oscillator", odeint_oscillator);
+  heading("A step against the size of the model");
+  for (const std::size_t states : {10, 100, 1000}) cost_of_size(states);
+}
+
+}  // namespace carom::bench
