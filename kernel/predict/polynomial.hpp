@@ -81,7 +81,7 @@ class RootIsolator {
     }
     to_bernstein(p);
     const std::size_t size = p.size();
-    for (intervals_ = {{Real(0.0), Real(1.0)}}; !intervals_.empty();) {
+    for (intervals_.emplace_back(Real(0.0), Real(1.0)); !intervals_.empty();) {
       const auto [low, high] = intervals_.back();
       const Real* b = &stack_[(intervals_.size() - 1) * size];
       std::size_t changes = 0;
@@ -115,7 +115,9 @@ class RootIsolator {
     }
     for (std::size_t k = 1; k <= degree; ++k) stack_[k] /= binomials_[k];
     for (std::size_t j = 1; j <= degree; ++j) {
-      for (std::size_t k = degree; k >= j; --k) stack_[k] += stack_[k - 1];
+      Real before = stack_[j - 1];
+      for (std::size_t k = j; k <= degree; ++k)
+        before = std::exchange(stack_[k], stack_[k] + before);
     }
   }
 

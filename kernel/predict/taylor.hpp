@@ -98,6 +98,7 @@ class Taylor {
     Number* out = nullptr;
     const Number *a = nullptr, *b = nullptr, *c = nullptr;
     const Summand *first = nullptr, *last = nullptr;
+    Number reciprocal{};  // Of the value that a quotient or a power divides by.
   };
 
   // With k a constant, each convolution is straight-line code.
@@ -111,8 +112,7 @@ class Taylor {
     const Number scale = Number(step) * inverse_[k];
     for (const Flow& flow : flows_)
       flow.state[k] = scale * (k == 1 ? *flow.rate : sum(flow.first, flow.last, k - 1));
-    for (const Recurrence& recurrence : recurrences_)
-      recurrence.out[k] = coefficient(recurrence, k);
+    for (Recurrence& recurrence : recurrences_) recurrence.out[k] = coefficient(recurrence, k);
   }
 
   Number* at(Slot slot) { return &table_[slot * stride_]; }
@@ -143,7 +143,7 @@ class Taylor {
   }
 
   // The terms with the newest coefficients come last, so that the rest need not wait for them.
-  Number coefficient(const Recurrence& recurrence, std::size_t k) {
+  Number coefficient(Recurrence& recurrence, std::size_t k) {
     using Kind = Tape::Recurrence;
     if (recurrence.kind == Kind::sum) return sum(recurrence.first, recurrence.last, k);
     const Number* a = recurrence.a;
@@ -162,7 +162,8 @@ class Taylor {
       }
       case Kind::quotient: {
         const Number known = total(1, k, [&](std::size_t j) { return b[j] * out[k - j]; });
-        const Number result = (a[k] - (known + b[k] * out[0])) / b[0];
+        if (k == 1) recurrence.reciprocal = whole_[1] / b[0];
+        const Number result = (a[k] - (known + b[k] * out[0])) * recurrence.reciprocal;
         // A denominator that overflows leaves nothing of the quotient.
         return abs(value_of(out[0])) < 1e-200 && abs(value_of(b[0])) > 1e200 ? Number(Real(0.0))
                                                                              : result;
@@ -172,7 +173,8 @@ class Taylor {
           return (b[0] * whole_[j] - whole_[k - j]) * a[j] * out[k - j];
         };
         if (value_of(out[0]) == 0) return root_of_zero(a[k]) + out[k - 1];
-        return (over_a(term) + term(k)) * (inverse_[k] / a[0]);
+        if (k == 1) recurrence.reciprocal = whole_[1] / a[0];
+        return (over_a(term) + term(k)) * (inverse_[k] * recurrence.reciprocal);
       }
       case Kind::select:
         return value_of(a[0]) != 0 ? b[k] : recurrence.c[k];

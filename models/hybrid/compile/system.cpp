@@ -20,10 +20,7 @@ class SystemBuilder {
     if (std::ranges::all_of(drafts_, is_empty)) {
       refuse("{}: the model has no states; give it equations and [initial] values", model.name);
     }
-    for (const PartDraft& draft : drafts_) {
-      for (const auto& [name, text] : draft.definition->outputs)
-        add_output(draft.prefix, name, text);
-    }
+    for (const auto& [prefix, output] : outputs_) add_output(prefix, output->name, output->text);
     for (const PartDraft& draft : drafts_) system_.parts.push_back(compile_part(draft, system_));
     for (OutputForm& output : system_.outputs)
       std::ranges::for_each(output.operands, [&](Probe& p) { renumber(p); });
@@ -68,6 +65,7 @@ class SystemBuilder {
       check_name(part.name);
       add_part(*part.model, prefix + part.name.text + ".", part, prefix);
     }
+    for (const Named& output : model.outputs) outputs_.emplace_back(prefix, &output);
   }
 
   // A value that the outer file gives may use that file's parameters.
@@ -199,6 +197,7 @@ class SystemBuilder {
 
   System& system_;
   std::vector<PartDraft> drafts_;
+  std::vector<std::pair<std::string, const Named*>> outputs_;  // Those of inner parts first.
   std::set<std::string> names_;
   std::optional<Quantity> start_;
 };
