@@ -131,6 +131,37 @@ TEST_CASE("hazard: two balls come to rest on each other") {
   check_end(result, {{"y", 0}, {"z", 1}, {"v", 0}, {"w", 0}, {"events", infinity}});
 }
 
+TEST_CASE("hazard: no ball of a stack sinks through another or the floor") {
+  const std::string stack =
+      model_file("y'=v; v'=-9.81; z'=w; w'=-9.81", "y=1, v=0, z=2, w=0",
+                 "{name='b', when='y<0', set='v=-e*v'}, {name='c', when='z-y<0.1', "
+                 "set='v=v+(1+e)/2*(w-v); w=w-(1+e)/2*(w-v)'}",
+                 "parameters.e=0");
+  const Result result = study("sweep m.toml e=0:0.6:25 --until 30", {{"m.toml", stack}});
+  CAPTURE(result.notes);
+  for (const double y : result.rows["y"]) CHECK_THAT(y, near(0, 1e-10));
+  for (const double z : result.rows["z"]) CHECK_THAT(z, near(0.1, 1e-10));
+}
+
+TEST_CASE("hazard: three balls come to rest as a stack") {
+  const std::string stack =
+      model_file("a'=u; b'=v; c'=w; u'=-10; v'=-10; w'=-10", "a=1, b=2, c=3, u=0, v=0, w=0",
+                 "{name='p', when='a<0', set='u=-e*u'}, {name='q', when='b<a', set='u=u+k*(v-u); "
+                 "v=v-k*(v-u)'}, {name='r', when='c<b', set='v=v+k*(w-v); w=w-k*(w-v)'}",
+                 "parameters={e=0, k='(1+e)/2'}");
+  const Result result = study("sweep m.toml e=0:0.7:8 --until 30", {{"m.toml", stack}});
+  CAPTURE(result.notes);
+  for (const double c : result.rows["c"]) CHECK_THAT(c, near(0, 1e-10));
+}
+
+TEST_CASE("hazard: a floor with a kink throws a resting body") {
+  // At t = 1 it is struck at a relative speed of 2, and comes to rest again by t = 1.4.
+  check_end(run_file(model_file("y'=v; v'=-10; f=abs(t-1)", "y=1, v=-1",
+                                R"({name='b', when='y<f', set="v=f'-(v-f')/2"})"),
+                     "--until 3"),
+            {{"y", 2}, {"v", 1}});
+}
+
 TEST_CASE("hazard: a late clock") {
   const Result result =
       run_file(model_file("x'=v; v'=0", "t=1e9, x=0.25, v=300",
@@ -160,6 +191,7 @@ TEST_CASE("hazard: friction stops a block and a staircase holds a state") {
   // Each half swing loses 2 of its amplitude, until the spring is too weak.
   check_end(run_file(model_file("x'=v; v'=-x-sign(v)", "x=6.5, v=0"), "--until 30"),
             {{"x", -0.5}, {"v", 0}});
+  check_end(run_file(model_file("v'=t-sign(v)", "v=0"), "--until 3"), {{"v", 2}});
   check_end(run_file(model_file("x'=2.5-floor(x)", "x=0"), "--until 30"), {{"x", 3}});
   check_end(run_file(model_file("x'=1", "x=0", "{name='a', when='x>1', set='x=1'}"), "--until 3"),
             {{"x", 1}});
@@ -178,6 +210,8 @@ TEST_CASE("hazard: branch points") {
   check_end(run_file(model_file("u'=0; v'=1-v*sqrt(u^2+v^2)", "u=0, v=0"), "--until 1"),
             {{"v", std::tanh(1)}});
   check_end(run_file(model_file("x'=sqrt((t-1)^2)", "x=0"), "--until 3"), {{"x", 2.5}});
+  check_end(run_file(model_file("y'=v; v'=-10-v*sqrt(v^2)/10", "y=1, v=0", bounce), "--until 9"),
+            {{"y", 0}, {"events", infinity}});
   // A Hertz contact gives the speed back.
   check_end(run_file(model_file("x'=v; v'=max(0,1-x)^1.5", "x=2, v=-1"), "--until 10"), {{"v", 1}});
   check_end(run_file(model_file("x'=t^25", "x=0"), "--until 1"), {{"x", 1.0 / 26}});

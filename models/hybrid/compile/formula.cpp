@@ -9,21 +9,26 @@
 namespace carom::hybrid {
 namespace {
 
-Expression parsed(const Text& text) {
-  try {
-    return Expression(text.text);
-  } catch (const SyntaxError& error) {
-    const bool assigns = text.text.substr(error.position(), 1) == "=";
-    refuse("{}: {}{}", text.place(error.position()), error.what(),
-           assigns ? "; a comparison is written ==" : "");
-  }
-}
-
 bool is_word(std::string_view text, std::string_view also) {
   return !text.empty() && std::ranges::all_of(text, [&](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
            also.find(c) != std::string_view::npos;
   });
+}
+
+Expression parsed(const Text& text) {
+  try {
+    return Expression(text.text);
+  } catch (const SyntaxError& error) {
+    const std::string next = text.text.substr(error.position(), 1);
+    const char* hint =
+        next == "="   ? "; a comparison is written =="
+        : next == "," ? "; statements are split by ;"
+        : std::string_view(error.what()).starts_with("unexpected") && is_word(next, "(")
+            ? "; a product needs *"
+            : "";
+    refuse("{}: {}{}", text.place(error.position()), error.what(), hint);
+  }
 }
 
 Statement parse_statement(const Text& text, const std::vector<std::string>& scopes) {
@@ -79,7 +84,8 @@ std::vector<Statement> parse_statements(const Text& text, const std::vector<std:
     if (last != 0)
       statements.push_back(parse_statement(current.part(0, current.text.size() - 1), scopes));
     current = current.part(current.text.size());
-    depth = last = 0;
+    depth = 0;
+    last = 0;
   }
   return statements;
 }
@@ -89,8 +95,11 @@ void check_name(const Text& name) {
                                 "events", "run", "speed", "and",    "or",         "not"};
   const std::string& text = name.text;
   if (!is_word(text, "_") || std::isdigit(static_cast<unsigned char>(text.front())) != 0) {
-    refuse("{}: '{}' is not a name; use letters, digits and _", name.place(), excerpt(text));
+    refuse("{}: '{}' is not a name; use letters, digits and _, as in x' = v or v = -v",
+           name.place(), excerpt(text));
   }
+  if (text == "until" || text == "equations")
+    refuse("{}: '{}' belongs at the top of the file, above the first [table]", name.place(), text);
   if (std::ranges::count(reserved, text) > 0 || text.ends_with("_before") ||
       text.ends_with("_initial")) {
     refuse("{}: the name '{}' is reserved; choose another", name.place(), text);

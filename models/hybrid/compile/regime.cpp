@@ -325,8 +325,12 @@ EventProgram compile_event(const Part& part, std::size_t mode, std::size_t event
   request.values.insert(request.values.end(), {form.condition, form.guard, speed});
   for (const auto& [variable, slope] : slopes) request.values.push_back(slope);
 
+  const std::vector<Node> switches = switches_in(graph, request.values);
+  request.latched.insert(switches.begin(), switches.end());
   EventProgram program;
   const Tape& tape = program.tape = Tape(graph, request);
+  for (const Node node : switches)
+    program.switches.emplace_back(graph[node].op, tape.slot(graph[node].a));
   program.condition = tape.slot(form.condition);
   program.guard = tape.slot(form.guard);
   program.speed = tape.slot(speed);

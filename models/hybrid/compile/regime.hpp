@@ -32,6 +32,7 @@ struct Hold {
   std::vector<std::size_t> other_states{};
 
   [[nodiscard]] bool is_slide() const { return kind >= switch_slide; }
+  // NOLINTNEXTLINE(modernize-use-nullptr)
   friend auto operator<=>(const Hold&, const Hold&) = default;
 };
 
@@ -39,6 +40,7 @@ struct RegimeKey {
   std::size_t mode = 0;
   std::vector<Hold> holds{};
 
+  // NOLINTNEXTLINE(modernize-use-nullptr)
   friend auto operator<=>(const RegimeKey&, const RegimeKey&) = default;
 };
 
@@ -70,6 +72,7 @@ struct EventProgram {
   std::vector<Slot> values;
   std::vector<Slot> speed_slopes;  ///< By each assigned state.
   std::vector<Slot> branches;
+  std::vector<std::pair<Op, Slot>> switches;  ///< For each latch, its kind and its operand.
   std::vector<std::pair<Node, Slot>> condition_switches;
   bool sets_speed = false, sets_guard = false, sets_moving_state = false;
 };

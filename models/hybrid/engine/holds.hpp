@@ -91,7 +91,8 @@ class Holds {
     if (k == guards().size()) return false;
     const Guard guard = guards()[k];
     const Node node = state_.regime().tape.latches[guard.owner];
-    const int flips = ++flips_[node];
+    auto& [flips, order] = flips_[node];
+    order = ++flips == 1 ? judge_[k].order : std::min(order, judge_[k].order);
     Real& level = state_.levels[guard.owner];
     state_.touch_steady();
     if (flips <= 3) {
@@ -99,13 +100,11 @@ class Holds {
                                         : Real(flips == 3 ? 0 : judge_[k].sign);
       return true;
     }
-    if (judge_[k].order > 2 || node >= state_.part.graph.size())
+    if (order > 2 || node >= state_.part.graph.size())
       state_.fail("a switch in the equations chatters, and no sliding motion continues it");
     level = guard.kind == Guard::sign ? Real(1.0)
                                       : Real(level + (guard.kind == Guard::floor_above ? 1 : 0));
-    take({.kind = Hold::switch_slide,
-          .owner = node,
-          .order = static_cast<unsigned>(judge_[k].order)});
+    take({.kind = Hold::switch_slide, .owner = node, .order = static_cast<unsigned>(order)});
     return true;
   }
 
@@ -158,7 +157,7 @@ class Holds {
   State<Real>& state_;
   Judge<Real>& judge_;
   OnRelease on_release_;
-  std::map<Node, int> flips_;
+  std::map<Node, std::pair<int, std::size_t>> flips_;  // With the lowest order at which it turned.
 };
 
 }  // namespace carom::hybrid

@@ -30,8 +30,8 @@ class Instant {
   void start() {
     events_.assign(state_.part.events.size(), {});
     stopped_by_.reset();
-    burst_ = 0;
-    burst_time_ = state_.clock;
+    burst_ = crowd_ = 0;
+    burst_time_ = crowd_time_ = state_.clock;
   }
 
   [[nodiscard]] double count(std::size_t event) const { return events_[event].count; }
@@ -47,6 +47,11 @@ class Instant {
         (at_end ? larger<Real>(abs(state_.x[0]), state_.elapsed()) : state_.elapsed());
     if (state_.clock - burst_time_ > rounding / 16) burst_ = 0;
     burst_time_ = state_.clock;
+    if (state_.clock - crowd_time_ > rounding * 0x1p16) {
+      crowd_ = 0;
+      crowd_time_ = state_.clock;
+    }
+    if (++crowd_ > 16 * longest_burst) fail_endless();
     for (Status& event : events_) {
       event.on_surface = event.just_fired = false;
       if (burst_ == 0) event.firings = 0;
@@ -247,7 +252,9 @@ class Instant {
     const Real speed = side * judge_.coefficient(guard.slot, 1);
     const Real pull = -side * judge_.coefficient(guard.slot, 2);
     if (!(pull > 0)) return false;
-    return speed / pull <= epsilon<Real>() * state_.elapsed() ||
+    // A root's branch point at the top of each bounce takes some roundings of time to cross.
+    const double roundings = state_.regime().tape.roots.empty() ? 1 : 1024;
+    return speed / pull <= roundings * epsilon<Real>() * state_.elapsed() ||
            (classical_ &&
             speed * speed / pull <= 4096 * (judge_.value(guard.slot).error +
                                             epsilon<Real>() * abs(state_.offsets[guard.owner])));
@@ -258,7 +265,7 @@ class Instant {
       const Guard guard = guards()[k];
       const Motion motion = judge_[k];
       const EventRule& event = rule(guard.owner);
-      const Status& status = events_[guard.owner];
+      Status& status = events_[guard.owner];
       const bool in_this_mode = state_.regime().event_modes[guard.owner] == state_.key.mode;
       if (guard.held || motion.order == 0 || event.assigned.empty() || event.stop || !in_this_mode)
         continue;
@@ -269,6 +276,11 @@ class Instant {
       const bool pressed = motion.sign == -side;
       if (status.just_fired && pressed && motion.order == 1) {
         const EventProgram& program = state_.evaluate(guard.owner, state_.x).first;
+        // An impact that has been undone, as by another at the same instant, must act again.
+        if (program.sets_speed && probe_rebound(state_, guard.owner, side).stops) {
+          status.side = side;
+          status.just_fired = status.on_surface = false;
+        }
         if (!program.sets_guard || program.sets_speed) continue;
         return rest({Hold::clamp, guard.owner, side, 1}, false);
       }
@@ -283,7 +295,7 @@ class Instant {
       const bool bounced = status.just_fired || (status.last && state_.clock - *status.last <=
                                                                     state_.elapsed() * 0x1p-20);
       return rest({Hold::rest, guard.owner, side, 2, std::move(rebound.branches)},
-                  rebound.bounces && bounced);
+                  (rebound.bounces && bounced) || status.firings > 8);
     }
     return false;
   }
@@ -359,7 +371,8 @@ class Instant {
   [[noreturn]] void fail_endless() const {
     std::vector<std::string> names;
     for (std::size_t event = 0; event < events_.size(); ++event) {
-      if (events_[event].firings > 1) names.push_back(rule(event).name);
+      if (events_[event].firings > 1 || (burst_ <= 1 && events_[event].crowded))
+        names.push_back(rule(event).name);
     }
     if (names.empty()) state_.fail("switches or contacts pile up, and no motion continues them");
     state_.fail(fmt::format("events repeat without end, and no motion continues them: {}",
@@ -390,6 +403,8 @@ class Instant {
   std::optional<Time<Real>> next_timed_;
   std::size_t burst_ = 0;  // Rounds since the clock last moved by more than its rounding.
   Time<Real> burst_time_;
+  std::size_t crowd_ = 0;  // Instants in a span too short to matter.
+  Time<Real> crowd_time_;
 };
 
 }  // namespace carom::hybrid

@@ -15,6 +15,8 @@ void apply_reset(State<Real>& state, std::size_t event) {
   const EventRule& rule = state.part.events[event];
   if (rule.assigned.empty()) return;
   const auto [program, values] = state.evaluate(event, state.x);
+  if (!rule.is_timed() && (program.sets_speed || program.sets_guard))
+    state.offsets[event] = program.sets_guard ? Real(0.0) : values[program.guard].value;
   for (std::size_t i = 0; i < rule.assigned.size(); ++i) {
     const std::size_t variable = rule.assigned[i];
     const Noisy<Real>& result = values[program.values[i]];
@@ -25,7 +27,10 @@ void apply_reset(State<Real>& state, std::size_t event) {
     // A bound that is passed on through a long cascade would outgrow the true error.
     const Real rounding =
         4 * epsilon<Real>() * larger<Real>(abs(state.x[variable]), abs(result.value));
-    state.error[variable] = smaller(result.error, larger(state.error[variable], rounding));
+    const Real kept = larger(state.error[variable], rounding);
+    // A speed keeps its error, so that a cascade of impacts ends when it has fallen that far.
+    state.error[variable] =
+        values[program.speed_slopes[i]].value != 0 ? kept : smaller(result.error, kept);
     state.x[variable] = result.value;
   }
   state.touch_steady();

@@ -100,9 +100,18 @@ class State {
     if (found == programs_.end())
       found = programs_.try_emplace(place, code.program(place.first, event)).first;
     const auto input = [&](std::size_t i) { return Noisy<Real>(at[i], error[i]); };
-    found->second.values.set_steady(input, [](std::size_t) { return Real(0.0); });
-    found->second.values.set_moving(input);
-    return {found->second.program, found->second.values};
+    auto& [program, values, chosen] = found->second;
+    // A switch may depend on others, so each pass settles one more depth of them.
+    for (bool changed = true; std::exchange(changed, false);) {
+      values.set_steady(input, [&, &chosen = chosen](std::size_t i) { return chosen[i]; });
+      values.set_moving(input);
+      for (std::size_t i = 0; i < chosen.size(); ++i) {
+        const Real level = level_at(program.tape.latches[i], program.switches[i].first,
+                                    values[program.switches[i].second]);
+        changed = std::exchange(chosen[i], level) != level || changed;
+      }
+    }
+    return {program, values};
   }
 
   [[nodiscard]] std::size_t latch_of(Node node) const {
@@ -115,12 +124,19 @@ class State {
 
   /// Takes away what rounding has moved the state off the surfaces that hold it.
   void project() {
+    // Each pass disturbs a little what it did for the holds before.
+    for (std::size_t pass = 0; pass < (key.holds.size() > 1 ? 8 : 1); ++pass) project_once();
+  }
+
+  void project_once() {
     for (const auto& projections : regime().projections) {
       for (const auto& [value, direction] : projections) {
         const Taylor<Real>& now = values(x);
         if (now[value] == 0) continue;
         for (const auto& [variable, component] : direction) {
-          if (is_finite(now[component])) x[variable] -= now[value] * now[component];
+          if (!is_finite(now[component])) continue;
+          x[variable] -= now[value] * now[component];
+          error[variable] = larger<Real>(error[variable], 2 * abs(now[value] * now[component]));
         }
       }
     }
@@ -144,8 +160,10 @@ class State {
   std::vector<Real> x;      ///< The variables.
   std::vector<Real> error;  ///< Of each, from the last step or reset.
   RegimeKey key;
-  std::vector<Real> levels;   ///< Of the latches.
-  std::vector<Real> offsets;  ///< By event: how far a classical step has overshot its guard.
+  std::vector<Real> levels;  ///< Of the latches.
+  std::vector<Real>
+      offsets;  ///< By event: the guard's value at the last impact, which stands for zero
+  ///< while the body stays that near. So no bounce is too low to get back above the floor.
   // By guard: the side that it is on, and how many of its first coefficients are known to be zero.
   std::vector<int> sides;
   std::vector<std::size_t> known_roots;
@@ -164,10 +182,25 @@ class State {
   };
 
   struct Program {
-    explicit Program(const EventProgram& compiled) : program(compiled), values(compiled.tape, 0) {}
+    explicit Program(const EventProgram& compiled)
+        : program(compiled),
+          values(compiled.tape, 0),
+          levels(compiled.switches.size(), Real(0.0)) {}
     const EventProgram& program;
     Jets values;
+    std::vector<Real> levels;
   };
+
+  // On a kink, the side that the motion has taken.
+  [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand) const {
+    using std::round;
+    if (!is_finite(operand.value)) return Real(operand.value > 0 ? 1 : operand.value < 0 ? -1 : 0);
+    const Real distance =
+        op == Op::side ? operand.value : Real(operand.value - round(operand.value));
+    const bool on_kink = abs(distance) <= 4 * operand.error && node < part.graph.size() &&
+                         latch_of(node) != Regime::none;
+    return on_kink ? level_of(node) : function_value<Real>(op, operand.value, Real(0.0));
+  }
 
   [[nodiscard]] Real level_of(Node node) const {
     const std::size_t latch = latch_of(node);

@@ -62,9 +62,10 @@ class TaylorStepper final : public Stepper<Real> {
       const std::size_t variable = regime.flow_variables[i];
       state_.x[variable] = value_at(c, part);
       const Real size = size_at(c, part);
-      state_.error[variable] =
-          larger<Real>(2 * epsilon<Real>() * size,
-                       part < 0x1p-20 && creeps_ > 0 ? state_.error[variable] : Real(0.0));
+      // A value that was all rounding stays so, however short the step.
+      Real& error = state_.error[variable];
+      error = larger<Real>(2 * epsilon<Real>() * size,
+                           smaller<Real>(error, 2 * abs(state_.x[variable])));
       largest_[variable] = larger(largest_[variable], size);
       if (!is_finite(size))
         state_.fail(fmt::format("{} grows without bound", state_.name_of(variable)));
@@ -221,6 +222,11 @@ class TaylorStepper final : public Stepper<Real> {
         continue;
       }
       const std::span<Real> p = over(guard.slot, step.length / scale_, state_.sides[k]);
+      if (guard.kind == Guard::event) {
+        Real& offset = state_.offsets[guard.owner];
+        if (abs(value) > 4 * abs(offset)) offset = Real(0.0);
+        p[0] -= offset * state_.sides[k];
+      }
       if (known == 0 && stays_positive<Real>(p)) continue;
       const Real noise = noise_of(guard.slot);
       std::fill_n(p.begin(),
