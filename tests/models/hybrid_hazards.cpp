@@ -273,6 +273,10 @@ TEST_CASE("hazard: a run without a solution fails by name") {
   CHECK_THAT(
       run_file(model_file("x'=1", "x=0", "{name='a', at=1, set='x=log(-x)'}"), "--until 2").notes,
       contains("at t = 1: the event a sets x to"));
+  const std::string groove =
+      model_file("x'=u; y'=v; u'=0; v'=-1; s=sign(x)", "x=0.3, y=1, u=0, v=0",
+                 "{name='a', when='y<abs(x)', set='u=u+0.75*(v-s*u)*s; v=v-0.75*(v-s*u)'}");
+  CHECK_THAT(run_file(groove, "--until 20").notes, contains("at a corner"));
   // Two tanks that drain faster than one hose can fill them.
   const Result tanks =
       run_file(model_file("x'=3*u-2; y'=1-3*u", "x=1, y=1, u=1",

@@ -280,6 +280,8 @@ class Instant {
         if (program.sets_speed && probe_rebound(state_, guard.owner, side).stops) {
           status.side = side;
           status.just_fired = status.on_surface = false;
+        } else if (program.sets_speed && status.count == infinity) {
+          fail_passing(guard.owner);
         }
         if (!program.sets_guard || program.sets_speed) continue;
         return rest({Hold::clamp, guard.owner, side, 1}, false);
@@ -291,6 +293,8 @@ class Instant {
           pressed && motion.order > 1 && (status.just_fired || turns_true(event, status, motion));
       if (!piled_up && !sinks) continue;
       Rebound rebound = probe_rebound(state_, guard.owner, side);
+      if (!rebound.stops && rebound.condition && status.count == infinity)
+        fail_passing(guard.owner);
       if (!rebound.stops || !rebound.condition) continue;
       const bool bounced = status.just_fired || (status.last && state_.clock - *status.last <=
                                                                     state_.elapsed() * 0x1p-20);
@@ -366,6 +370,13 @@ class Instant {
     status.just_fired = status.on_surface = false;
     status.last.reset();
     listener_(hold.owner, Happening::release, state_.x);
+  }
+
+  [[noreturn]] void fail_passing(std::size_t event) const {
+    state_.fail(
+        fmt::format("impacts of {} have piled up where its reset no longer stops the motion; at a "
+                    "corner, give each side an event of its own",
+                    rule(event).name));
   }
 
   [[noreturn]] void fail_endless() const {
