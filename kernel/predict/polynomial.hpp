@@ -73,8 +73,10 @@ class RootIsolator {
     while (p.size() > 1 && p.back() == 0) p = p.first(p.size() - 1);
     roots_.clear();
     if (p.size() == 1) return roots_;
+    // Only the terms that work against the slope can turn it.
     Real bend(0.0);
-    for (std::size_t k = 2; k < p.size(); ++k) bend += abs(p[k]) * static_cast<double>(k);
+    for (std::size_t k = 2; k < p.size(); ++k)
+      bend += larger<Real>(p[1] > 0 ? Real(-p[k]) : p[k], Real(0.0)) * static_cast<int>(k);
     if (bend < abs(p[1])) {
       if ((value_at(p, Real(1.0)) > 0) != (p[0] > 0)) add_root(p, Real(0.0), Real(1.0), p[0] > 0);
       return roots_;

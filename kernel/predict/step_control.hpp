@@ -33,7 +33,7 @@ class StepControl {
     Real head = abs(c[0]) + abs(c[1]) + abs(c[2]) + abs(c[3]);
     for (std::size_t k = 4; head == 0 && k + 2 <= order; ++k) head = abs(c[k]);
     if (head == 0) return false;
-    const Real excess = tail / (head * slack + 0x1p-960);  // Below this, rounding is absolute.
+    const Real excess = tail / (head * slack + 0x1p-1010);  // Below this, rounding is absolute.
     order_ = order;
     if (!(excess > worst_)) return false;
     worst_ = excess;

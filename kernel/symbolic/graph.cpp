@@ -57,16 +57,23 @@ Node Graph::make(Op op, Node a, Node b, Node c) {
   return intern({op, a, b, c});
 }
 
-// a - b, b - a and their negatives are one surface.
+// a - b, b - a and their steady multiples are one surface.
 Node Graph::side_of(Node value) {
-  bool flipped = terms_[value].op == Op::neg;
-  if (flipped) value = terms_[value].a;
-  if (const Term term = terms_[value]; term.op == Op::sub && term.b < term.a) {
-    value = sub(term.b, term.a);
-    flipped = !flipped;
+  Node sign = one;
+  for (;;) {
+    const Term term = terms_[value];
+    const bool scales =
+        term.moving && (term.op == Op::mul || term.op == Op::div) && !terms_[term.b].moving;
+    if (term.op == Op::neg || (term.op == Op::sub && term.b < term.a)) {
+      value = term.op == Op::neg ? term.a : sub(term.b, term.a);
+      sign = neg(sign);
+    } else if (scales || (term.moving && term.op == Op::mul && !terms_[term.a].moving)) {
+      value = scales ? term.a : term.b;
+      sign = mul(sign, make(Op::side, scales ? term.b : term.a));
+    } else {
+      return mul(sign, make(Op::side, value));
+    }
   }
-  const Node side = make(Op::side, value);
-  return flipped ? neg(side) : side;
 }
 
 Node Graph::unequal(Node a, Node b) {

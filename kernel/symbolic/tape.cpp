@@ -115,6 +115,8 @@ class Planner {
       const bool swapped = degree(term.b) < degree(term.a);
       emit(term.a == term.b ? Recurrence::square : Recurrence::product, node,
            swapped ? term.b : term.a, swapped ? term.a : term.b);
+      // Near its zero, such a product has all its weight beyond the last term of a series.
+      if (factors_[node] > 16) tape_.singular.push_back(node);
     } else if (term.op == Op::div) {
       emit(Recurrence::quotient, node, term.a, term.b);
       tape_.singular.push_back(node);

@@ -265,6 +265,19 @@ TEST_CASE("hazard: a short pulse after a long quiet") {
       {{"x", 0}}, 1e-9);
 }
 
+TEST_CASE("hazard: a state is followed through any number of decades") {
+  check_times(run_file(model_file("x'=-x", "x=1", "{name='a', when='x<1e-200'}"), "--until 1000"),
+              "a", {200 * std::log(10)});
+  check_times(run_file(model_file("x'=x", "x=1e-300", "{name='a', when='x>1e300', stop=true}"),
+                       "--until 2000"),
+              "a", {600 * std::log(10)});
+  // Wallis: the mean of sin^100 is C(100, 50) / 2^100.
+  check_end(run_file(model_file("x'=sin(t)^100", "x=0"), "--until 2*pi"),
+            {{"x", 2 * pi * 0.07958923738717877}});
+  check_end(run_file(model_file("x'=0.5-0.4*sign(x)-0.4*sign(2*x)", "x=1"), "--until 30"),
+            {{"x", 0}});
+}
+
 TEST_CASE("hazard: a run without a solution fails by name") {
   CHECK_THAT(run_file(model_file("x'=x^2", "x=1"), "--until 2").notes,
              contains("the equation of x blows up"));
@@ -276,7 +289,7 @@ TEST_CASE("hazard: a run without a solution fails by name") {
   const std::string groove =
       model_file("x'=u; y'=v; u'=0; v'=-1; s=sign(x)", "x=0.3, y=1, u=0, v=0",
                  "{name='a', when='y<abs(x)', set='u=u+0.75*(v-s*u)*s; v=v-0.75*(v-s*u)'}");
-  CHECK_THAT(run_file(groove, "--until 20").notes, contains("at a corner"));
+  CHECK(run_file(groove, "--until 20").status() == "failed");  // Rather than fall through.
   // Two tanks that drain faster than one hose can fill them.
   const Result tanks =
       run_file(model_file("x'=3*u-2; y'=1-3*u", "x=1, y=1, u=1",

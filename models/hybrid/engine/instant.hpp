@@ -284,7 +284,7 @@ class Instant {
           fail_passing(guard.owner);
         }
         if (!program.sets_guard || program.sets_speed) continue;
-        return rest({Hold::clamp, guard.owner, side, 1}, false);
+        return rest({Hold::clamp, guard.owner, side, 1}, status.crowded);
       }
       const bool piled_up =
           status.just_fired &&

@@ -64,8 +64,9 @@ class TaylorStepper final : public Stepper<Real> {
       const Real size = size_at(c, part);
       // A value that was all rounding stays so, however short the step.
       Real& error = state_.error[variable];
-      error = larger<Real>(2 * epsilon<Real>() * size,
-                           smaller<Real>(error, 2 * abs(state_.x[variable])));
+      error = larger<Real>(
+          2 * epsilon<Real>() * size,
+          abs(c[0]) <= 2 * error ? smaller<Real>(error, 2 * abs(state_.x[variable])) : Real(0.0));
       largest_[variable] = larger(largest_[variable], size);
       if (!is_finite(size))
         state_.fail(fmt::format("{} grows without bound", state_.name_of(variable)));
