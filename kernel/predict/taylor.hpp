@@ -1,7 +1,7 @@
 #pragma once
 
 #include <span>
-#include <utility>
+
 #include <vector>
 
 #include "kernel/symbolic/operations.hpp"
@@ -71,17 +71,11 @@ class Taylor {
   }
 
   /// Computes the coefficients from `first` to `last`. Those below must be there, for this step.
-  void expand(const Real& step, std::size_t first, std::size_t last) {
-    if constexpr (std::is_same_v<Number, double>) {
-      if (first == 1 && last == usual_order)
-        return expand_unrolled(step, std::make_index_sequence<usual_order>());
-    }
+  [[gnu::flatten]] void expand(const Real& step, std::size_t first, std::size_t last) {
     for (std::size_t k = first; k <= last; ++k) expand_order(step, k);
   }
 
  private:
-  static constexpr std::size_t usual_order = 20;
-
   // The tape's entries, with addresses in place of slots.
   struct Summand {
     Number factor;
@@ -100,13 +94,6 @@ class Taylor {
     const Summand *first = nullptr, *last = nullptr;
     Number reciprocal{};  // Of the value that a quotient or a power divides by.
   };
-
-  // With k a constant, each convolution is straight-line code.
-  template <std::size_t... K>
-  [[gnu::flatten, gnu::noinline]] void expand_unrolled(const Real& step,
-                                                       std::index_sequence<K...> /*orders*/) {
-    (expand_order(step, K + 1), ...);
-  }
 
   void expand_order(const Real& step, std::size_t k) {
     const Number scale = Number(step) * inverse_[k];
@@ -134,7 +121,6 @@ class Taylor {
   static Number total(std::size_t first, std::size_t end, const Term& term) {
     Number even(Real(0.0));
     Number odd(Real(0.0));
-#pragma GCC unroll 10
     for (const std::size_t last = end - 1; first < last; first += 2) {
       even = even + term(first);
       odd = odd + term(first + 1);
@@ -169,8 +155,9 @@ class Taylor {
                                                                              : result;
       }
       case Kind::power: {
+        const Number weight = b[0] + whole_[1];
         const auto term = [&](std::size_t j) {
-          return (b[0] * whole_[j] - whole_[k - j]) * a[j] * out[k - j];
+          return (weight * whole_[j] - whole_[k]) * (a[j] * out[k - j]);
         };
         if (value_of(out[0]) == 0) return root_of_zero(a[k]) + out[k - 1];
         if (k == 1) recurrence.reciprocal = whole_[1] / a[0];
