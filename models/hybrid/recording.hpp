@@ -4,6 +4,7 @@
 
 #include "models/hybrid/engine/machine.hpp"
 #include "models/hybrid/plan.hpp"
+#include "models/precision.hpp"
 
 namespace carom::hybrid {
 

@@ -9,15 +9,11 @@
 #define HWY_TARGET_INCLUDE "models/chain/lanes/trials.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernel/numeric/batch-inl.hpp"
+#include "models/chain/lanes/block-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace carom::chain::HWY_NAMESPACE {
 namespace {
-
-using carom::HWY_NAMESPACE::Batch;
-using carom::HWY_NAMESPACE::Mask;
-constexpr std::size_t lanes = Batch::lanes;
 
 /// One leg of up to `lanes` trials.
 class LaneLeg {

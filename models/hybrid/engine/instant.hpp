@@ -4,8 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "models/hybrid/engine/holds.hpp"
-#include "models/precision.hpp"
-#include "models/record_writer.hpp"
+#include "models/hybrid/engine/timer.hpp"
 
 namespace carom::hybrid {
 
@@ -82,8 +81,7 @@ class Instant {
     double count = 0;
     std::optional<Time<Real>> last{};
     bool crowded = false;  // Whether its last firings came close together.
-    double periods = 1;
-    std::optional<Real> done_at{};
+    Timer<Real> timer{};
     std::vector<Real> before_last{};
   };
 
@@ -156,7 +154,6 @@ class Instant {
 
   void find_timed() {
     next_timed_.reset();
-    const Real slack = 4 * epsilon<Real>() * larger<Real>(abs(state_.x[0]), state_.elapsed());
     for (std::size_t event = 0; event < events_.size(); ++event) {
       Status& status = events_[event];
       if (state_.regime().event_modes[event] == Regime::none) {
@@ -164,43 +161,11 @@ class Instant {
         state_.offsets[event] = Real(0.0);
       } else if (rule(event).is_timed()) {
         const Real value = judge_.value(state_.regime().event_slots[event]).value;
-        const std::optional<Time<Real>> time = rule(event).trigger == EventRule::at
-                                                   ? time_of_once(status, value, slack)
-                                                   : time_of_period(event, value, slack);
-        if (time && *time - state_.clock <= slack) {
-          due_.push_back({event});
-          status.done_at = value;
-          ++status.periods;
-        }
-        const auto later = rule(event).trigger == EventRule::at
-                               ? time_of_once(status, value, slack)
-                               : time_of_period(event, value, slack);
+        if (status.timer.take_if_due(state_, rule(event), value)) due_.push_back({event});
+        const auto later = status.timer.next(state_, rule(event), value);
         if (later && (!next_timed_ || *later < *next_timed_)) next_timed_ = later;
       }
     }
-  }
-
-  std::optional<Time<Real>> time_of_once(const Status& status, const Real& time,
-                                         const Real& slack) const {
-    if (!is_finite(time) || status.done_at == time || state_.clock - Time<Real>(time) > slack)
-      return std::nullopt;
-    return Time<Real>(time);
-  }
-
-  std::optional<Time<Real>> time_of_period(std::size_t event, const Real& period,
-                                           const Real& slack) {
-    if (!(period > 16 * slack) || !is_finite(period)) {
-      state_.fail(fmt::format("the period of the event {} is {}", rule(event).name,
-                              static_cast<double>(period)));
-    }
-    Status& status = events_[event];
-    const double passed = std::ceil(static_cast<double>((state_.elapsed() - 2 * slack) / period));
-    status.periods =
-        std::max(status.done_at && *status.done_at != period ? passed + 1 : status.periods, passed);
-    if (status.done_at) status.done_at = period;
-    if constexpr (std::is_same_v<Real, double>)
-      return Time<Real>(state_.start_time) + decimal_multiple(status.periods, period);
-    return Time<Real>(state_.start_time) + Real(status.periods * period);
   }
 
   void act(const Due& due) {
