@@ -91,6 +91,24 @@ TEST_CASE("hazard: bounce to rest and then lift off") {
   check_end(result, {{"y", 5.0 / 3}, {"v", 5}, {"events", infinity}, {"n", infinity}, {"low", 0}});
 }
 
+TEST_CASE("hazard: other events and modes pile up with the bounces") {
+  check_end(run_file(model_file("y'=v; v'=-10", "y=5, v=0, n=0",
+                                bounce + ", {name='top', when='v<0', set='n=n+1'}"),
+                     "--until 5"),
+            {{"y", 0}, {"n", infinity}});
+  const Result chart =
+      run_file(model_file("y'=v; v'=-10", "y=5, v=0",
+                          "{name='a', in='down', when='y<0', set='v=-v/2', goto='up'}, {name='b', "
+                          "in='up', when='v<0', goto='down'}",
+                          "mode.down={}\nmode.up={}"),
+               "--until 5");
+  check_times(chart, "a:rest", {3});
+  check_end(chart, {{"y", 0}, {"v", 0}});
+  check_end(run_file(model_file("y'=v; v'=-10", "y=5, v=0", bounce),
+                     "--until 50 --method rk4 --step 0.01 --predict 1"),
+            {{"y", 0}}, 0.01);
+}
+
 TEST_CASE("hazard: rest in any units and at any restitution") {
   const auto [length, time, floor, e] = GENERATE(table<double, double, double, double>(
       {{1e-9, 1e-12, 0, 0.5}, {1e12, 1e9, 0, 0.9}, {1, 1, 1000, 0.99}, {1, 1, 0.1, 0}}));

@@ -43,12 +43,16 @@ class ClassicalStepper final : public Stepper<double> {
       if (!watched(k)) continue;
       const auto c = jets.series(guards[k].slot);
       const int side = state_.sides[k];
+      if (guards[k].kind == Guard::event && std::abs(c[0].value) > 4 * std::abs(offset(k)))
+        state_.offsets[guards[k].owner] = 0;
       step.needs_judging = step.needs_judging || side == 0;
       at_start[k] = known > 0 ? 0 : side * (c[0].value - offset(k));
       if (side == 0 || known > 1 || (!predicts && known == 0)) continue;
-      // A step ends at the top of a short bounce, so that the next one sees the way down.
-      const double root = predicted_step(known > 0 ? 2 : solver_.predict, at_start[k],
-                                         side * c[1].value, 2 * side * c[2].value, infinity);
+      // A step ends at the top of a short bounce, so that the next one sees the way down. A bounce
+      // no higher than the last overshoot must not overshoot again, or the floor would sink.
+      const double root =
+          predicted_step(known > 0 || offset(k) != 0 ? 2 : solver_.predict, at_start[k],
+                         side * c[1].value, 2 * side * c[2].value, infinity);
       const double length = known > 0 ? root / 2 : root;
       if (!(length < step.length)) continue;
       const bool arrived = known == 0 && (at_start[k] <= 2 * c[0].error ||

@@ -93,6 +93,10 @@ class Instant {
   [[nodiscard]] const std::vector<Guard>& guards() const { return state_.regime().guards; }
   [[nodiscard]] const EventRule& rule(std::size_t event) const { return state_.part.events[event]; }
 
+  [[nodiscard]] bool fired_lately(const Status& status) const {
+    return status.last && state_.clock - *status.last <= state_.elapsed() * 0x1p-20;
+  }
+
   // One Newton step on the guard itself, which takes away the polynomial's rounding.
   void land_on_root(std::size_t trigger, const Real& step, const Real& scale) {
     const Guard& guard = guards()[trigger];
@@ -182,7 +186,7 @@ class Instant {
     if (rule(event).stop && !stopped_by_) stopped_by_ = event;
     ++status.count;
     status.just_fired = true;
-    status.crowded = status.last && state_.clock - *status.last <= state_.elapsed() * 0x1p-20;
+    status.crowded = fired_lately(status);
     status.last = state_.clock;
     listener_(event, Happening::fires, before_);
   }
@@ -214,7 +218,7 @@ class Instant {
 
   // Whether the bounce that has just begun is too short for the clock, or too low for a step.
   bool is_last_bounce(const Guard& guard, int side) {
-    const Real speed = side * judge_.coefficient(guard.slot, 1);
+    const Real speed = abs(judge_.coefficient(guard.slot, 1));
     const Real pull = -side * judge_.coefficient(guard.slot, 2);
     if (!(pull > 0)) return false;
     // A root's branch point at the top of each bounce takes some roundings of time to cross.
@@ -234,7 +238,9 @@ class Instant {
       const bool in_this_mode = state_.regime().event_modes[guard.owner] == state_.key.mode;
       if (guard.held || motion.order == 0 || event.assigned.empty() || event.stop || !in_this_mode)
         continue;
-      if (event.go_to && *event.go_to != state_.key.mode) continue;
+      // Bounces through another mode and back rest in this one, just before the next.
+      const bool detours = event.go_to && *event.go_to != state_.key.mode;
+      if (detours && (!status.crowded || status.just_fired)) continue;
       const int side = event.trigger == EventRule::equal && !status.just_fired
                            ? status.side
                            : status.approached_from;
@@ -252,7 +258,7 @@ class Instant {
         return rest({Hold::clamp, guard.owner, side, 1}, status.crowded);
       }
       const bool piled_up =
-          status.just_fired &&
+          (status.just_fired || (detours && pressed)) &&
           (motion.sign == 0 ? status.crowded : motion.order == 1 && is_last_bounce(guard, side));
       const bool sinks =
           pressed && motion.order > 1 && (status.just_fired || turns_true(event, status, motion));
@@ -261,8 +267,7 @@ class Instant {
       if (!rebound.stops && rebound.condition && status.count == infinity)
         fail_passing(guard.owner);
       if (!rebound.stops || !rebound.condition) continue;
-      const bool bounced = status.just_fired || (status.last && state_.clock - *status.last <=
-                                                                    state_.elapsed() * 0x1p-20);
+      const bool bounced = status.just_fired || fired_lately(status);
       return rest({Hold::rest, guard.owner, side, 2, std::move(rebound.branches)},
                   (rebound.bounces && bounced) || status.firings > 8);
     }
@@ -274,9 +279,13 @@ class Instant {
     before_ = state_.x;
     holds_.take(std::move(hold));
     state_.offsets[event] = Real(0.0);
-    if (endless) {
-      events_[event].count = infinity;
-      apply_reset_for_ever(state_, event);
+    // Events that came with each of the bounces pile up with them.
+    for (std::size_t other = 0; endless && other < events_.size(); ++other) {
+      const Status& status = events_[other];
+      if (other != event && (rule(other).is_timed() || !status.crowded || !fired_lately(status)))
+        continue;
+      events_[other].count = infinity;
+      if (state_.regime().event_modes[other] != Regime::none) apply_reset_for_ever(state_, other);
     }
     listener_(event, Happening::rest, before_);
     return true;
