@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-
 #include <vector>
 
 #include "kernel/symbolic/operations.hpp"
@@ -72,7 +71,12 @@ class Taylor {
 
   /// Computes the coefficients from `first` to `last`. Those below must be there, for this step.
   [[gnu::flatten]] void expand(const Real& step, std::size_t first, std::size_t last) {
-    for (std::size_t k = first; k <= last; ++k) expand_order(step, k);
+    for (std::size_t k = first; k <= last; ++k) {
+      const Number scale = Number(step) * inverse_[k];
+      for (const Flow& flow : flows_)
+        flow.state[k] = scale * (k == 1 ? *flow.rate : sum(flow.first, flow.last, k - 1));
+      for (Recurrence& recurrence : recurrences_) recurrence.out[k] = coefficient(recurrence, k);
+    }
   }
 
  private:
@@ -94,13 +98,6 @@ class Taylor {
     const Summand *first = nullptr, *last = nullptr;
     Number reciprocal{};  // Of the value that a quotient or a power divides by.
   };
-
-  void expand_order(const Real& step, std::size_t k) {
-    const Number scale = Number(step) * inverse_[k];
-    for (const Flow& flow : flows_)
-      flow.state[k] = scale * (k == 1 ? *flow.rate : sum(flow.first, flow.last, k - 1));
-    for (Recurrence& recurrence : recurrences_) recurrence.out[k] = coefficient(recurrence, k);
-  }
 
   Number* at(Slot slot) { return &table_[slot * stride_]; }
 

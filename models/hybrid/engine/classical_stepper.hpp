@@ -43,8 +43,7 @@ class ClassicalStepper final : public Stepper<double> {
       if (!watched(k)) continue;
       const auto c = jets.series(guards[k].slot);
       const int side = state_.sides[k];
-      if (guards[k].kind == Guard::event && std::abs(c[0].value) > 4 * std::abs(offset(k)))
-        state_.offsets[guards[k].owner] = 0;
+      state_.expire_offset(guards[k], c[0].value);
       step.needs_judging = step.needs_judging || side == 0;
       at_start[k] = known > 0 ? 0 : side * (c[0].value - offset(k));
       if (side == 0 || known > 1 || (!predicts && known == 0)) continue;
@@ -107,8 +106,7 @@ class ClassicalStepper final : public Stepper<double> {
   }
 
   [[nodiscard]] double offset(std::size_t k) const {
-    const Guard& guard = state_.regime().guards[k];
-    return guard.kind == Guard::event ? state_.offsets[guard.owner] : 0;
+    return state_.offset_of(state_.regime().guards[k]);
   }
 
   double usual_length(double limit, bool after_instant) {

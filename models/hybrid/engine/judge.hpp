@@ -82,8 +82,7 @@ class Judge {
 
   Motion motion_of(const Guard& guard) {
     const std::span<const Noisy<Real>> c = jets_->series(guard.slot);
-    const Real value =
-        guard.kind == Guard::event ? Real(c[0].value - state_.offsets[guard.owner]) : c[0].value;
+    const Real value = c[0].value - state_.offset_of(guard);
     if (!is_finite(value)) return {value > 0 ? 1 : value < 0 ? -1 : 0, 0};
     Real noise = 2 * c[0].error;
     if (guard.moving) {

@@ -128,18 +128,14 @@ class State {
     for (std::size_t pass = 0; pass < (key.holds.size() > 1 ? 8 : 1); ++pass) project_once();
   }
 
-  void project_once() {
-    for (const auto& projections : regime().projections) {
-      for (const auto& [value, direction] : projections) {
-        const Taylor<Real>& now = values(x);
-        if (now[value] == 0) continue;
-        for (const auto& [variable, component] : direction) {
-          if (!is_finite(now[component])) continue;
-          x[variable] -= now[value] * now[component];
-          error[variable] = larger<Real>(error[variable], 2 * abs(now[value] * now[component]));
-        }
-      }
+  /// Drops a guard's offset once its `value` is well clear of it.
+  void expire_offset(const Guard& guard, const Real& value) {
+    if (guard.kind == Guard::event && abs(value) > 4 * abs(offsets[guard.owner])) {
+      offsets[guard.owner] = Real(0.0);
     }
+  }
+  [[nodiscard]] Real offset_of(const Guard& guard) const {
+    return guard.kind == Guard::event ? offsets[guard.owner] : Real(0.0);
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
@@ -161,9 +157,9 @@ class State {
   std::vector<Real> error;  ///< Of each, from the last step or reset.
   RegimeKey key;
   std::vector<Real> levels;  ///< Of the latches.
-  std::vector<Real>
-      offsets;  ///< By event: the guard's value at the last impact, which stands for zero
-  ///< while the body stays that near. So no bounce is too low to get back above the floor.
+  /// By event: the guard's value at the last impact, which stands for zero while the body stays
+  /// that near. So no bounce is too low to get back above the floor.
+  std::vector<Real> offsets;
   // By guard: the side that it is on, and how many of its first coefficients are known to be zero.
   std::vector<int> sides;
   std::vector<std::size_t> known_roots;
@@ -190,6 +186,20 @@ class State {
     Jets values;
     std::vector<Real> levels;
   };
+
+  void project_once() {
+    for (const auto& projections : regime().projections) {
+      for (const auto& [value, direction] : projections) {
+        const Taylor<Real>& now = values(x);
+        if (now[value] == 0) continue;
+        for (const auto& [variable, component] : direction) {
+          if (!is_finite(now[component])) continue;
+          x[variable] -= now[value] * now[component];
+          error[variable] = larger<Real>(error[variable], 2 * abs(now[value] * now[component]));
+        }
+      }
+    }
+  }
 
   // On a kink, the side that the motion has taken.
   [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand) const {

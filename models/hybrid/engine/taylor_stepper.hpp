@@ -223,11 +223,8 @@ class TaylorStepper final : public Stepper<Real> {
         continue;
       }
       const std::span<Real> p = over(guard.slot, step.length / scale_, state_.sides[k]);
-      if (guard.kind == Guard::event) {
-        Real& offset = state_.offsets[guard.owner];
-        if (abs(value) > 4 * abs(offset)) offset = Real(0.0);
-        p[0] -= offset * state_.sides[k];
-      }
+      state_.expire_offset(guard, value);
+      p[0] -= state_.offset_of(guard) * state_.sides[k];
       if (known == 0 && stays_positive<Real>(p)) continue;
       const Real noise = noise_of(guard.slot);
       std::fill_n(p.begin(),
