@@ -35,7 +35,7 @@ class FileReader {
 
   Definition read() {
     check_keys(root_, {"format", "description", "until", "equations", "parameters", "initial",
-                       "mode", "event", "outputs", "part"});
+                       "mode", "event", "outputs", "part", "mechanism", "contact"});
     Definition model{std::filesystem::path(name_).stem().string(),
                      string_at(root_, "description"),
                      number_at(root_, "until"),
@@ -53,6 +53,7 @@ class FileReader {
       model.outputs.push_back({name, text_of(*node)});
     for (const auto& [name, node] : entries(root_, "part"))
       model.parts.push_back(read_part(name, table_of(*node, name.text)));
+    model.mechanism = read_mechanism();
     model.source = source_;
     return model;
   }
@@ -120,12 +121,45 @@ class FileReader {
     return result;
   }
 
+  [[nodiscard]] std::vector<Text> names_at(const toml::table& table, std::string_view key) const {
+    std::vector<Text> names;
+    for (const std::string& name : strings_at(table, key)) {
+      const toml::node& node = *table.get(key);
+      names.push_back(
+          placed(name, (node.is_array() ? (*node.as_array())[names.size()] : node).source()));
+    }
+    return names;
+  }
+
+  [[nodiscard]] std::optional<Mechanism> read_mechanism() const {
+    if (!root_.contains("mechanism")) {
+      if (root_.contains("contact"))
+        refuse("{}: a [[contact]] needs a [mechanism]", place_of(*root_.get("contact")));
+      return std::nullopt;
+    }
+    const toml::table& table = table_of(*root_.get("mechanism"), "mechanism");
+    check_keys(table, {"coordinates", "velocities", "lagrangian", "forces"});
+    required(table, "coordinates");
+    required(table, "velocities");
+    Mechanism mechanism{names_at(table, "coordinates"), names_at(table, "velocities"),
+                        text_of(required(table, "lagrangian"))};
+    for (const auto& [name, node] : entries(table, "forces"))
+      mechanism.forces.push_back({name, text_of(*node)});
+    for (const toml::table* contact : tables_at(root_, "contact")) {
+      check_keys(*contact, {"name", "gap", "restitution", "friction", "slip", "if", "in"});
+      mechanism.contacts.push_back(
+          {text_of(required(*contact, "name")), text_of(required(*contact, "gap")),
+           text_at(*contact, "restitution"), text_at(*contact, "friction"),
+           text_at(*contact, "slip"), text_at(*contact, "if"), names_at(*contact, "in")});
+    }
+    return mechanism;
+  }
+
   [[nodiscard]] Event read_event(const toml::table& table) const {
     check_keys(table, {"name", "when", "at", "every", "if", "set", "in", "goto", "stop"});
     Event event{text_of(required(table, "name")), text_at(table, "when"), text_at(table, "at"),
                 text_at(table, "every"),          text_at(table, "if"),   text_at(table, "set")};
-    for (const std::string& mode : strings_at(table, "in"))
-      event.in.push_back(placed(mode, table.get("in")->source()));
+    event.in = names_at(table, "in");
     event.go_to = text_at(table, "goto");
     const toml::node* stop = table.get("stop");
     if (stop != nullptr && !stop->is_boolean()) event.stop = string_at(table, "stop");

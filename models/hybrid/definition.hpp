@@ -49,6 +49,20 @@ struct Named {
   Text text;
 };
 
+struct Contact {
+  Text name;
+  Text gap;
+  Text restitution{}, friction{}, slip{}, condition{};
+  std::vector<Text> in{};
+};
+
+struct Mechanism {
+  std::vector<Text> coordinates, velocities;
+  Text lagrangian;
+  std::vector<Named> forces{};  ///< By coordinate.
+  std::vector<Contact> contacts{};
+};
+
 struct Definition {
   struct Part {
     Text name;
@@ -65,6 +79,7 @@ struct Definition {
   std::vector<Event> events{};
   std::vector<Named> outputs{};
   std::vector<Part> parts{};
+  std::optional<Mechanism> mechanism{};
   std::string source{};
 };
 

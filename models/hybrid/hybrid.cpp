@@ -51,8 +51,7 @@ class HybridSimulation final : public Simulation {
   }
 
   void check(std::span<const Cells> inputs, std::size_t run) const override {
-    static_cast<void>(plan_.solver(inputs, run));
-    static_cast<void>(plan_.constants<double>(inputs, run));
+    check_start(plan_, inputs, run);
   }
 
   void run(Runs& runs) const override {

@@ -76,8 +76,7 @@ void Plan::make_layout() {
     for (const EventRule& event : part.events) {
       has_stops = has_stops || event.stop;
       stops.words.push_back(event.name);
-      for (const char* suffix : {"", ":rest", ":slide", ":release"})
-        happenings.words.push_back(event.name + suffix);
+      for (const char* suffix : happening_suffixes) happenings.words.push_back(event.name + suffix);
     }
     for (const std::string& name : part.states) states.push_back({name});
     for (const std::string& name : part.definitions) definitions.push_back({name});
@@ -98,8 +97,8 @@ void Plan::make_layout() {
   for (const OutputForm& output : system.outputs) layout.outputs.push_back({output.name});
   for (const Column& state : states) events.push_back({state.name + "_before"});
   add(path, definitions);
-  layout.plotted_in_sweep = layout.plotted_in_sample = !system.outputs.empty()
-                                                           ? system.outputs.front().name
+  const auto own = std::ranges::find(system.outputs, false, &OutputForm::built_in);
+  layout.plotted_in_sweep = layout.plotted_in_sample = own != system.outputs.end() ? own->name
                                                        : !states.empty() ? states.front().name
                                                                          : "events";
 }

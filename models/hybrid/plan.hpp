@@ -56,6 +56,9 @@ struct Plan {
   std::vector<Slot> default_slots_;
 };
 
+/// Throws InputError if the run cannot start.
+void check_start(const Plan& plan, std::span<const Cells> inputs, std::size_t run);
+
 /// Runs a batch in double precision, or with --digits.
 void run_batch(const Plan& plan, Runs& runs);
 void run_batch_with_digits(const Plan& plan, Runs& runs);

@@ -37,6 +37,9 @@ class BatchRun {
     if (writer_) writer_->flush();
   }
 
+  /// Throws InputError if the run cannot start.
+  void check(std::size_t run) { start(run); }
+
  private:
   struct LimitReached {};
   static constexpr std::uint64_t most_steps_without_end = 2'000'000;
@@ -69,8 +72,10 @@ class BatchRun {
   void on_row(std::size_t part, std::size_t event, Happening what,
               const std::vector<Real>& before) {
     if (recording_)
-      recording_->add_event(
-          part, 4 * (plan_.first_events[part] + event) + static_cast<std::size_t>(what), before);
+      recording_->add_event(part,
+                            happening_suffixes.size() * (plan_.first_events[part] + event) +
+                                static_cast<std::size_t>(what),
+                            before);
     turns_since_row_ = 0;
     if (++rows_ == options_.max_events) throw LimitReached();
   }

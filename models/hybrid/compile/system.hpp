@@ -1,6 +1,7 @@
 // A definition once it is checked: names are resolved, and formulas are nodes of a graph.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -12,6 +13,11 @@
 namespace carom::hybrid {
 
 inline constexpr std::size_t most_states = 100'000;
+
+/// The rows that an event or a contact can give, and how the name of each ends.
+enum class Happening { fires, rest, slide, release, stick, slip };
+inline constexpr std::array happening_suffixes{"",         ":rest",  ":slide",
+                                               ":release", ":stick", ":slip"};
 
 struct EventRule {
   /// The guard of a comparison is positive while it is false.
@@ -83,6 +89,7 @@ struct OutputForm {
   std::string name;
   Expression expression;
   std::vector<Probe> operands{};
+  bool built_in = false;
 };
 
 struct System {

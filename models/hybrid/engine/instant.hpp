@@ -8,9 +8,6 @@
 
 namespace carom::hybrid {
 
-/// The rows that an event can give.
-enum class Happening { fires, rest, slide, release };
-
 template <class Real>
 class Instant {
  public:
