@@ -3,6 +3,8 @@ add_library(carom_kernel
   numeric/simd.cpp
   numeric/wide.cpp
   predict/classical.cpp
+  symbolic/collect.cpp
+  symbolic/elimination.cpp
   symbolic/evaluate.cpp
   symbolic/graph.cpp
   symbolic/tape.cpp

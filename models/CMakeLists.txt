@@ -11,6 +11,7 @@ add_library(carom_models
   chain/lanes/runs.cpp
   chain/lanes/trials.cpp
   chain/settings.cpp
+  hybrid/compile/event_program.cpp
   hybrid/compile/formula.cpp
   hybrid/compile/lowering.cpp
   hybrid/compile/part.cpp
@@ -18,6 +19,8 @@ add_library(carom_models
   hybrid/compile/system.cpp
   hybrid/definition.cpp
   hybrid/hybrid.cpp
+  hybrid/mechanism/compiler.cpp
+  hybrid/mechanism/lagrange.cpp
   hybrid/plan.cpp
   hybrid/run_big.cpp
   hybrid/run_double.cpp

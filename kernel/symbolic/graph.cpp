@@ -15,15 +15,24 @@ Graph::Graph() {
 Node Graph::constant(const std::string& digits) {
   // 2.0 is 2, so that it makes a square.
   const std::size_t point = digits.find('.');
-  const bool whole = point != 0 && point != std::string::npos &&
-                     digits.find_first_not_of('0', point + 1) == std::string::npos;
+  const bool is_whole = point != 0 && point != std::string::npos &&
+                        digits.find_first_not_of('0', point + 1) == std::string::npos;
   const auto [entry, fresh] =
-      constants_.try_emplace(whole ? digits.substr(0, point) : digits, size());
+      constants_.try_emplace(is_whole ? digits.substr(0, point) : digits, size());
   if (fresh) {
     terms_.push_back({Op::constant, static_cast<Node>(digits_.size())});
     digits_.push_back(entry->first);
   }
   return entry->second;
+}
+
+Node Graph::whole(int number) {
+  const Node size = constant(std::to_string(std::abs(number)));
+  return number < 0 ? neg(size) : size;
+}
+
+Node Graph::truth(Node value) {
+  return make(Op::select, terms_[value].moving ? unequal(value, zero) : value, one, zero);
 }
 
 Node Graph::input(std::size_t index, bool moving) {
@@ -85,9 +94,9 @@ Node Graph::power(Node base, Node exponent) {
   if (terms_[exponent].moving) return make(Op::exp, mul(exponent, make(Op::log, base)));
   const bool inverse = terms_[exponent].op == Op::neg;
   const Node size = inverse ? terms_[exponent].a : exponent;
-  const bool whole = terms_[size].op == Op::constant && digits(size).size() <= 3 &&
-                     digits(size).find_first_not_of("0123456789") == std::string::npos;
-  if (!whole) return make(Op::pow, base, exponent);
+  const bool is_whole = terms_[size].op == Op::constant && digits(size).size() <= 3 &&
+                        digits(size).find_first_not_of("0123456789") == std::string::npos;
+  if (!is_whole) return make(Op::pow, base, exponent);
   // Products have a series at zero, and a power has none.
   Node result = one;
   for (unsigned long left = std::stoul(digits(size)); left > 0; left /= 2) {
@@ -99,9 +108,7 @@ Node Graph::power(Node base, Node exponent) {
 
 Node Graph::apply(Operation operation, std::span<const Node> operands) {
   const auto x = [&](std::size_t i) { return operands[i]; };
-  const auto truth = [&](std::size_t i) {
-    return terms_[x(i)].moving ? unequal(x(i), zero) : x(i);
-  };
+  const auto test = [&](std::size_t i) { return terms_[x(i)].moving ? unequal(x(i), zero) : x(i); };
   const auto choose = [&](Node condition, Node a, Node b) {
     return make(Op::select, condition, a, b);
   };
@@ -120,10 +127,10 @@ Node Graph::apply(Operation operation, std::span<const Node> operands) {
     case Operation::greater_equal: return sub(one, less(x(0), x(1)));
     case Operation::equal: return sub(one, unequal(x(0), x(1)));
     case Operation::not_equal: return unequal(x(0), x(1));
-    case Operation::both: { const Node second = choose(truth(1), one, zero); return choose(truth(0), second, zero); }
-    case Operation::either: { const Node second = choose(truth(1), one, zero); return choose(truth(0), one, second); }
-    case Operation::negation: return choose(truth(0), zero, one);
-    case Operation::choose: return choose(truth(0), x(1), x(2));
+    case Operation::both: { const Node second = truth(x(1)); return choose(test(0), second, zero); }
+    case Operation::either: { const Node second = truth(x(1)); return choose(test(0), one, second); }
+    case Operation::negation: return choose(test(0), zero, one);
+    case Operation::choose: return choose(test(0), x(1), x(2));
     case Operation::sqrt: return make(Op::sqrt, x(0));
     case Operation::exp: return make(Op::exp, x(0));
     case Operation::log: return make(Op::log, x(0));
@@ -178,10 +185,11 @@ Node Graph::slope(Node function, std::size_t which) {
   return div(which == 0 ? term.b : neg(term.a), radius_squared);
 }
 
-Node Graph::derivative(Node root, const std::function<Node(std::size_t)>& rate_of_input) {
+std::vector<Node> Graph::derivatives(std::span<const Node> roots,
+                                     const std::function<Node(std::size_t)>& rate_of_input) {
   std::unordered_map<Node, Node> rates;
   const auto d = [&](Node node) { return terms_[node].moving ? rates.at(node) : zero; };
-  for (const Node node : closure({&root, 1})) {
+  for (const Node node : closure(roots)) {
     const Term term = terms_[node];
     if (!term.moving) continue;
     const auto both = [&](Node by_a, Node by_b) {
@@ -209,7 +217,9 @@ Node Graph::derivative(Node root, const std::function<Node(std::size_t)>& rate_o
     }
     rates[node] = rate;
   }
-  return d(root);
+  std::vector<Node> result;
+  for (const Node root : roots) result.push_back(d(root));
+  return result;
 }
 
 std::vector<Node> Graph::substitute(std::span<const Node> roots,

@@ -69,6 +69,10 @@ class Graph {
   Node div(Node a, Node b) { return make(Op::div, a, b); }
   Node neg(Node a) { return make(Op::neg, a); }
 
+  Node whole(int number);
+  /// 1 where the value is not 0, and else 0.
+  Node truth(Node value);
+
   /// An operation of an Expression, other than a leaf or one that needs a model.
   Node apply(Operation operation, std::span<const Node> operands);
 
@@ -76,7 +80,11 @@ class Graph {
   Node slope(Node function, std::size_t which = 0);
 
   /// The derivative along a direction, which gives the rate of each moving input by its index.
-  Node derivative(Node root, const std::function<Node(std::size_t)>& rate_of_input);
+  Node derivative(Node root, const std::function<Node(std::size_t)>& rate_of_input) {
+    return derivatives({&root, 1}, rate_of_input).front();
+  }
+  std::vector<Node> derivatives(std::span<const Node> roots,
+                                const std::function<Node(std::size_t)>& rate_of_input);
 
   std::vector<Node> substitute(std::span<const Node> roots,
                                const std::unordered_map<Node, Node>& replacements);

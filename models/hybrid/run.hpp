@@ -25,7 +25,7 @@ class BatchRun {
       } catch (const InputError& error) {
         runs_.failures.push_back({run, missing, error.what()});
       } catch (const RunFailure& error) {
-        runs_.failures.push_back({run, error.time(), error.what()});
+        runs_.failures.push_back({run, error.time(), cause_of(error)});
       }
       for (std::size_t i = 0; i < runs_.wanted.size(); ++i) {
         const std::size_t column = runs_.wanted[i];
@@ -51,7 +51,7 @@ class BatchRun {
       parts_.clear();
       for (std::size_t i = 0; i < plan_.system.parts.size(); ++i) {
         parts_.emplace_back(
-            plan_.compiled->code[i], solver_ = solver,
+            plan_.compiled->code[i], solver_ = solver, runs_.control,
             [this, i](std::size_t event, Happening what, const std::vector<Real>& before) {
               on_row(i, event, what, before);
             });
@@ -67,6 +67,13 @@ class BatchRun {
     if (!writer_) return;
     writer_->begin_run(run);
     recording_.emplace(plan_, parts_, *writer_, start_, solver.is_classical());
+  }
+
+  std::string cause_of(const RunFailure& error) {
+    for (Machine<Real>& part : parts_) {
+      if (const auto cause = part.instant.checks.diagnosis()) return *cause;
+    }
+    return error.what();
   }
 
   void on_row(std::size_t part, std::size_t event, Happening what,

@@ -10,7 +10,6 @@ namespace carom::hybrid {
 namespace {
 
 constexpr std::size_t longest_chain = 2000;
-constexpr std::size_t most_nodes = 5'000'000;
 
 }  // namespace
 
@@ -46,6 +45,7 @@ Node Lowering::lower(const Formula& formula) {
 
 Node Lowering::named(const std::string& name) {
   Entry& entry = entries_.at(name);
+  if (entry.make) return entry.make();
   if (entry.node) return *entry.node;
   const auto earlier = std::ranges::find(open_, name);
   if (earlier != open_.end()) {

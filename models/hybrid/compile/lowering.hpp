@@ -10,6 +10,8 @@
 
 namespace carom::hybrid {
 
+inline constexpr std::size_t most_nodes = 5'000'000;
+
 /// Turns formulas into nodes, following definitions in any order.
 class Lowering {
  public:
@@ -22,8 +24,15 @@ class Lowering {
   void define(const std::string& name, const Formula& formula) {
     entries_[name] = {&formula, std::nullopt};
   }
-  /// Using the name is then an error, with this cause.
-  void forbid(const std::string& name, const std::string& cause) { forbidden_[name] = cause; }
+  /// For a node that is made when it is first needed.
+  void define(const std::string& name, std::function<Node()> make) {
+    entries_[name] = {nullptr, std::nullopt, std::move(make)};
+  }
+  /// Using the name is then an error, with this cause, until it is bound or defined.
+  void forbid(const std::string& name, const std::string& cause) {
+    entries_.erase(name);
+    forbidden_[name] = cause;
+  }
   [[nodiscard]] bool knows(const std::string& name) const { return entries_.contains(name); }
 
   // These throw InputError.
@@ -34,6 +43,7 @@ class Lowering {
   struct Entry {
     const Formula* formula;
     std::optional<Node> node;
+    std::function<Node()> make{};
   };
 
   Node look_up(const Formula& formula, const Expression::Term& term);

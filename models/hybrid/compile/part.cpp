@@ -3,6 +3,7 @@
 
 #include "models/hybrid/compile/lowering.hpp"
 #include "models/hybrid/compile/part_draft.hpp"
+#include "models/hybrid/mechanism/compiler.hpp"
 #include "models/input/error.hpp"
 
 namespace carom::hybrid {
@@ -11,7 +12,10 @@ namespace {
 class PartCompiler {
  public:
   PartCompiler(const PartDraft& draft, const System& system)
-      : draft_(draft), system_(system), scopes_{draft.prefix} {
+      : draft_(draft),
+        mechanism_(draft.definition->mechanism),
+        system_(system),
+        scopes_{draft.prefix} {
     part_.prefix = draft.prefix;
     part_.initial = draft.initial;
     part_.initial_mode = draft.initial_mode;
@@ -32,8 +36,10 @@ class PartCompiler {
       overrule(equations_.emplace_back(draft_.equations), parse_statements(equations, scopes_));
     }
     if (equations_.empty()) equations_.push_back(draft_.equations);
+    if (mechanism_) declare_mechanism();
     for (const auto& statements : equations_)
       std::ranges::for_each(statements, [&](const Statement& s) { declare(s); });
+    if (mechanism_) part_.definitions.push_back(draft_.prefix + "energy");
     for (const Event& event : draft_.definition->events) add_event(event);
     for (std::size_t mode = 0; mode < equations_.size(); ++mode) add_mode(mode);
     return std::move(part_);
@@ -44,14 +50,35 @@ class PartCompiler {
     Formula first;
     std::optional<Formula> second, condition;  // The guard is first - second.
     std::vector<Statement> assignments;
-    std::vector<std::size_t> modes;
   };
+
+  void declare_mechanism() {
+    for (std::size_t i = 0; i < mechanism_->coordinates.size(); ++i) {
+      part_.moving[part_.coordinates.emplace_back(
+          variable_of_.at(mechanism_->coordinates[i].text))] = true;
+      part_.moving[part_.velocities.emplace_back(variable_of_.at(mechanism_->velocities[i].text))] =
+          true;
+    }
+    for (const Contact& contact : mechanism_->contacts) {
+      check_label(contact.name);
+      part_.events.push_back({draft_.prefix + contact.name.text, EventRule::contact});
+    }
+    part_.contacts = part_.events.size();
+  }
 
   void declare(const Statement& statement) {
     const std::string& name = statement.name.text;
     const auto state = variable_of_.find(name);
     if (system_.constant_named.contains(draft_.prefix + name)) {
       refuse("{}: {} is a parameter, and cannot have an equation", statement.name.place(), name);
+    }
+    if (mechanism_ && name == "energy")
+      refuse("{}: the name 'energy' is reserved in a mechanism; choose another",
+             statement.name.place());
+    if (state != variable_of_.end() && (std::ranges::count(part_.coordinates, state->second) > 0 ||
+                                        std::ranges::count(part_.velocities, state->second) > 0)) {
+      refuse("{}: {} moves by the Lagrangian, and cannot have an equation", statement.name.place(),
+             name);
     }
     if (statement.is_rate && state == variable_of_.end()) {
       refuse("{}: {} has no initial value; give it one under [initial]", statement.name.place(),
@@ -76,6 +103,11 @@ class PartCompiler {
     return static_cast<std::size_t>(found - part_.mode_names.begin());
   }
 
+  [[nodiscard]] bool is_live(const std::vector<Text>& modes, std::size_t mode) const {
+    const auto is_this = [&](const Text& name) { return mode_named(name) == mode; };
+    return modes.empty() || std::ranges::count_if(modes, is_this) > 0;
+  }
+
   ParsedEvent parse_trigger(const Event& event, EventRule& rule) const {
     if ((event.when.empty() ? 0 : 1) + (event.at.empty() ? 0 : 1) + (event.every.empty() ? 0 : 1) !=
         1) {
@@ -84,7 +116,7 @@ class PartCompiler {
     }
     if (event.when.empty()) {
       rule.trigger = event.at.empty() ? EventRule::every : EventRule::at;
-      return {Formula(event.at.empty() ? event.every : event.at, scopes_), {}, {}, {}, {}};
+      return {Formula(event.at.empty() ? event.every : event.at, scopes_), {}, {}, {}};
     }
     const Formula when(event.when, scopes_);
     const Operation relation = when.expression.postfix().back().operation;
@@ -98,7 +130,7 @@ class PartCompiler {
                                                 : EventRule::at_or_below;
     const bool turned = relation == Operation::greater || relation == Operation::greater_equal;
     const std::vector<Expression> sides = when.expression.operands();
-    return {when.with(sides[turned ? 1 : 0]), when.with(sides[turned ? 0 : 1]), {}, {}, {}};
+    return {when.with(sides[turned ? 1 : 0]), when.with(sides[turned ? 0 : 1]), {}, {}};
   }
 
   void add_event(const Event& event) {
@@ -118,7 +150,7 @@ class PartCompiler {
         refuse("{}: {} is set twice", assignment.name.place(), state->first);
       rule.assigned.push_back(state->second);
     }
-    for (const Text& mode : event.in) parsed.modes.push_back(mode_named(mode));
+
     if (!event.go_to.empty()) rule.go_to = mode_named(event.go_to);
     rule.stop = event.stop;
     part_.events.push_back(std::move(rule));
@@ -148,14 +180,11 @@ class PartCompiler {
     Graph& graph = part_.graph;
     EventForm form{names.lower(event.first)};
     if (event.second) form.guard = graph.sub(form.guard, names.lower(*event.second));
-    if (part_.events[index].is_timed() && graph[form.guard].moving) {
+    if (part_.events[part_.contacts + index].is_timed() && graph[form.guard].moving) {
       refuse("{}: the time of an event must stay constant between events",
              event.first.source.place());
     }
-    if (event.condition) {
-      const std::array<Node, 3> choice{names.lower(*event.condition), Graph::one, Graph::zero};
-      form.condition = graph.apply(Operation::choose, choice);
-    }
+    if (event.condition) form.condition = graph.truth(names.lower(*event.condition));
     for (const Statement& assignment : event.assignments)
       form.values.push_back(names.lower(assignment.formula));
     return form;
@@ -165,8 +194,14 @@ class PartCompiler {
     Graph& graph = part_.graph;
     std::function<Node(std::size_t)> rate;
     Lowering free(graph, [&](std::size_t variable) { return rate(variable); });
+    std::optional<MechanismCompiler> mechanism;
+    if (mechanism_)
+      mechanism.emplace(*mechanism_, part_, free,
+                        [&](std::size_t variable) { return rate(variable); });
     rate = [&](std::size_t variable) {
       if (variable == 0) return Graph::one;
+      if (const auto derived = mechanism ? mechanism->rate(variable) : std::nullopt)
+        return *derived;
       const std::string name = part_.states[variable - 1] + "'";
       return free.knows(name) ? free.named(name) : Graph::zero;
     };
@@ -177,11 +212,21 @@ class PartCompiler {
     });
     bind_names(free, index);
     bind_names(shown, index);
+    for (Lowering* names : {&free, &shown}) {
+      if (mechanism)
+        names->define(draft_.prefix + "energy", [&] { return mechanism->equations().energy; });
+    }
 
     Mode& mode = part_.modes.emplace_back();
     for (std::size_t i = 1; i <= part_.states.size(); ++i) mode.rates.push_back(rate(i));
+    if (mechanism) mode.inertia = mechanism->equations().inertia;
+    for (std::size_t i = 0; i < part_.contacts; ++i) {
+      const Contact& contact = mechanism_->contacts[i];
+      mode.events.push_back(is_live(contact.in, index) ? std::optional(mechanism->contact(contact))
+                                                       : std::nullopt);
+    }
     for (std::size_t i = 0; i < events_.size(); ++i) {
-      const bool live = events_[i].modes.empty() || std::ranges::count(events_[i].modes, index) > 0;
+      const bool live = is_live(draft_.definition->events[i].in, index);
       mode.events.push_back(live ? std::optional(lower_event(i, free)) : std::nullopt);
     }
     for (const std::string& name : part_.definitions) {
@@ -203,6 +248,7 @@ class PartCompiler {
   }
 
   const PartDraft& draft_;
+  const std::optional<Mechanism>& mechanism_;
   const System& system_;
   std::vector<std::string> scopes_;
   Part part_;

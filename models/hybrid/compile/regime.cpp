@@ -1,50 +1,12 @@
 #include "models/hybrid/compile/regime.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "kernel/symbolic/elimination.hpp"
 
 namespace carom::hybrid {
 namespace {
-
-/// The nonzero components of a vector over the variables.
-using Direction = std::map<std::size_t, Node>;
-
-Node along(Graph& graph, Node function, const Direction& direction) {
-  return graph.derivative(function, [&](std::size_t variable) {
-    const auto found = direction.find(variable);
-    return found != direction.end() ? found->second : Graph::zero;
-  });
-}
-
-Node in_time(Graph& graph, Node function, const std::vector<Node>& rates) {
-  return graph.derivative(function, [&](std::size_t variable) {
-    return variable == 0 ? Graph::one : rates[variable - 1];
-  });
-}
-
-/// By the moving states that the function depends on.
-Direction gradient(Graph& graph, Node function) {
-  Direction result;
-  for (const Node node : graph.closure({&function, 1})) {
-    const Graph::Term term = graph[node];
-    if (term.op != Op::input || !term.moving || term.a == 0) continue;
-    const Node slope = along(graph, function, {{term.a, Graph::one}});
-    if (slope != Graph::zero) result[term.a] = slope;
-  }
-  return result;
-}
-
-Direction assigned_part(Direction direction, const EventRule& rule) {
-  std::erase_if(direction, [&](const auto& entry) {
-    return std::ranges::count(rule.assigned, entry.first) == 0;
-  });
-  return direction;
-}
-
-std::vector<Node> switches_in(const Graph& graph, std::span<const Node> roots) {
-  std::vector<Node> nodes = graph.closure(roots);
-  std::erase_if(nodes, [&](Node node) { return !graph.is_switch(node); });
-  return nodes;
-}
 
 class RegimeBuilder {
  public:
@@ -57,17 +19,21 @@ class RegimeBuilder {
         rates_(mode_.rates) {}
 
   void build() {
-    for (const Hold& hold : key_.holds) constraints_.push_back(constraint_of(hold));
-    solve_for_multiples();
-    for (const Constraint& constraint : constraints_) {
-      for (const auto& [variable, component] : constraint.direction) {
-        rates_[variable - 1] =
-            graph_.add(rates_[variable - 1], graph_.mul(constraint.multiple, component));
-      }
+    for (const Hold& hold : key_.holds)
+      constraints_.push_back(hold.kind == Hold::contact ? contact_of(hold) : constraint_of(hold));
+    for (std::size_t k = 0; k < key_.holds.size(); ++k) {
+      const ContactForm::Axis tangent = constraints_[k].tangent;
+      if (key_.holds[k].grip == Grip::stuck)
+        constraints_.push_back({tangent.speed, tangent.speed, tangent.response});
     }
+    add_forces();
     add_flows();
     add_events();
     add_holds();
+    add_corrections();
+    regime_.continuous = mode_.inertia.continuous;
+    request_.values.insert(request_.values.end(), regime_.continuous.begin(),
+                           regime_.continuous.end());
     const std::vector<Node> peaks = observed([](const Mode& mode) { return mode.peaks; });
     request_.series.insert(request_.series.end(), peaks.begin(), peaks.end());
     add_switches();
@@ -78,11 +44,12 @@ class RegimeBuilder {
     for (const Slot root : regime_.tape.roots) regime_.guards.push_back({Guard::domain, 0, root});
     for (const Node peak : peaks) regime_.peaks.push_back(regime_.tape.slot(peak));
     std::ranges::for_each(regime_.event_slots, place);
-    for (auto& projections : regime_.projections) {
-      for (Regime::Projection& projection : projections) {
-        place(projection.value);
-        for (auto& [variable, component] : projection.direction) place(component);
-      }
+    std::ranges::for_each(regime_.continuous, place);
+    for (Regime::Held& held : regime_.held) {
+      for (Slot* slot : {&held.gap, &held.level, &held.give}) place(*slot);
+    }
+    for (Components& correction : regime_.corrections) {
+      for (auto& [variable, excess] : correction) place(excess);
     }
     add_shown();
   }
@@ -92,9 +59,39 @@ class RegimeBuilder {
     Node gap = 0;
     Node level = 0;  // The gap or its rate: what the direction acts on.
     Direction direction{};
+    Direction shift{};  // What changes the gap, if the level is its rate.
+    Direction drag{};   // Of sliding friction, which comes with the direction.
     std::unordered_map<Node, Node> other_side{};
-    Node stiffness = 0, multiple = 0;
+    ContactForm::Axis tangent{};
+    Node friction = 0, multiple = 0;
   };
+
+  // In a corner of its gap, a contact is held on faces other than the one that the switches select.
+  Constraint contact_of(const Hold& hold) {
+    const EventForm& event = *part_.modes[mode_of(hold.owner)].events[hold.owner];
+    const ContactForm& form = *event.contact;
+    std::unordered_map<Node, Node> levels;
+    for (std::size_t i = 0; i < hold.branches.size(); ++i) {
+      levels[form.kinks[i]] = graph_.add(form.kinks[i], graph_.whole(hold.branches[i]));
+      if (hold.branches[i] != 0) frozen_.insert(form.kinks[i]);
+    }
+    const auto on_face = [&](Node node) {
+      return levels.empty() ? node : graph_.substitute({&node, 1}, levels).front();
+    };
+    Constraint result{on_face(event.guard), on_face(form.normal.speed)};
+    result.friction = on_face(form.friction);
+    result.tangent.speed = on_face(form.tangent.speed);
+    const Node drag = graph_.mul(graph_.whole(-slip_sign(hold.grip)), result.friction);
+    for (const auto& [velocity, component] : form.normal.response) {
+      const auto index = static_cast<std::size_t>(std::ranges::find(part_.velocities, velocity) -
+                                                  part_.velocities.begin());
+      result.shift[part_.coordinates[index]] = result.direction[velocity] = on_face(component);
+    }
+    for (const auto& [velocity, component] : form.tangent.response)
+      result.drag[velocity] =
+          graph_.mul(drag, result.tangent.response[velocity] = on_face(component));
+    return result;
+  }
 
   Constraint constraint_of(const Hold& hold) {
     Constraint result;
@@ -109,6 +106,7 @@ class RegimeBuilder {
       result.gap = hold.side > 0 ? guard : graph_.neg(guard);
     }
     result.level = hold.order == 1 ? result.gap : in_time(graph_, result.gap, mode_.rates);
+    if (hold.order > 1) result.shift = gradient(graph_, result.gap);
     if (hold.kind == Hold::clamp)
       result.direction = assigned_part(gradient(graph_, result.gap), part_.events[hold.owner]);
     if (hold.kind == Hold::rest) result.direction = jump_of_reset(hold, result.level);
@@ -136,10 +134,7 @@ class RegimeBuilder {
     const std::vector<Node>& values = mode_.events[hold.owner]->values;
     std::unordered_map<Node, Node> taken;
     auto branch = hold.branches.begin();
-    for (const Node node : switches_in(graph_, values)) {
-      const Node size = graph_.constant(std::to_string(std::abs(*branch)));
-      taken[node] = *branch++ < 0 ? graph_.neg(size) : size;
-    }
+    for (const Node node : switches_in(graph_, values)) taken[node] = graph_.whole(*branch++);
     const std::vector<Node> smooth = graph_.substitute(values, taken);
     const Direction approach = assigned_part(gradient(graph_, speed), rule);
     Direction jump;
@@ -154,30 +149,37 @@ class RegimeBuilder {
     return jump;
   }
 
-  // Gaussian elimination on formulas. Holds that do not act on each other give zeros, which drop
-  // out.
-  void solve_for_multiples() {
-    const std::size_t size = constraints_.size();
-    std::vector<std::vector<Node>> rows(size);
-    for (std::size_t i = 0; i < size; ++i) {
-      for (const Constraint& other : constraints_)
-        rows[i].push_back(along(graph_, constraints_[i].level, other.direction));
-      rows[i].push_back(graph_.neg(in_time(graph_, constraints_[i].level, mode_.rates)));
-      constraints_[i].stiffness = rows[i][i];
+  // The multiple of each constraint's `direction` that makes up for what its `function` lacks.
+  std::vector<Node> multiples(const std::vector<Node>& functions,
+                              const std::vector<Direction>& directions,
+                              const std::vector<Node>& lacks, std::vector<Node>* pivots = nullptr) {
+    std::vector<Elimination::Row> rows(functions.size());
+    for (std::size_t j = 0; j < directions.size(); ++j) {
+      const std::vector<Node> column = along(graph_, functions, directions[j]);
+      for (std::size_t i = 0; i < rows.size(); ++i) rows[i][j] = column[i];
     }
-    for (std::size_t pivot = 0; pivot < size; ++pivot) {
-      for (std::size_t i = pivot + 1; i < size; ++i) {
-        const Node factor = graph_.div(rows[i][pivot], rows[pivot][pivot]);
-        for (std::size_t j = pivot + 1; j <= size && factor != Graph::zero; ++j) {
-          rows[i][j] = graph_.sub(rows[i][j], graph_.mul(factor, rows[pivot][j]));
-        }
-      }
+    const Elimination matrix(graph_, std::move(rows), Elimination::Kind::in_order);
+    for (std::size_t i = 0; pivots != nullptr && i < functions.size(); ++i)
+      pivots->push_back(matrix.pivot(i));
+    return matrix.solve(lacks);
+  }
+
+  void add_forces() {
+    std::vector<Node> levels;
+    std::vector<Node> lacks;
+    std::vector<Direction> forces;
+    for (const Constraint& constraint : constraints_) {
+      levels.push_back(constraint.level);
+      lacks.push_back(graph_.neg(in_time(graph_, constraint.level, mode_.rates)));
+      Direction& force = forces.emplace_back(constraint.direction);
+      for (const auto& [variable, component] : constraint.drag)
+        force[variable] = graph_.add(force[variable], component);
     }
-    for (std::size_t i = size; i-- > 0;) {
-      Node rest = rows[i][size];
-      for (std::size_t j = i + 1; j < size; ++j)
-        rest = graph_.sub(rest, graph_.mul(rows[i][j], constraints_[j].multiple));
-      constraints_[i].multiple = graph_.div(rest, rows[i][i]);
+    const std::vector<Node> sizes = multiples(levels, forces, lacks, &pivots_);
+    for (std::size_t k = 0; k < sizes.size(); ++k) {
+      constraints_[k].multiple = sizes[k];
+      for (const auto& [variable, component] : forces[k])
+        rates_[variable - 1] = graph_.add(rates_[variable - 1], graph_.mul(sizes[k], component));
     }
   }
 
@@ -186,7 +188,7 @@ class RegimeBuilder {
   std::vector<Node> observed(const Select& select) {
     const std::vector<Node> plain = select(mode_);
     std::vector<Node> result = plain;
-    for (std::size_t k = 0; k < constraints_.size(); ++k) {
+    for (std::size_t k = 0; k < key_.holds.size(); ++k) {
       if (!key_.holds[k].is_slide()) continue;
       const std::vector<Node> other =
           graph_.substitute(select(other_mode(key_.holds[k])), constraints_[k].other_side);
@@ -225,13 +227,17 @@ class RegimeBuilder {
   }
 
   // In a slide between two modes the events of both are live.
+  [[nodiscard]] std::size_t mode_of(std::size_t event) const {
+    if (mode_.events[event]) return key_.mode;
+    for (const Hold& hold : key_.holds) {
+      if (other_mode(hold).events[event]) return hold.other_mode;
+    }
+    return Regime::none;
+  }
+
   void add_events() {
     for (std::size_t event = 0; event < part_.events.size(); ++event) {
-      std::size_t mode = mode_.events[event] ? key_.mode : Regime::none;
-      for (const Hold& hold : key_.holds) {
-        if (mode == Regime::none && other_mode(hold).events[event]) mode = hold.other_mode;
-      }
-      regime_.event_modes.push_back(mode);
+      const std::size_t mode = regime_.event_modes.emplace_back(mode_of(event));
       Node kept = Graph::one;
       if (mode != Regime::none) {
         const EventForm& form = *part_.modes[mode].events[event];
@@ -245,30 +251,52 @@ class RegimeBuilder {
   }
 
   void add_holds() {
-    for (std::size_t k = 0; k < constraints_.size(); ++k) {
+    std::size_t stuck = key_.holds.size();
+    for (std::size_t k = 0; k < key_.holds.size(); ++k) {
+      const Hold& hold = key_.holds[k];
       const Constraint& constraint = constraints_[k];
-      const bool slide = key_.holds[k].is_slide();
-      add_guard(
-          Guard::pull, k,
-          slide ? constraint.multiple : graph_.mul(constraint.multiple, constraint.stiffness));
-      if (slide) add_guard(Guard::push, k, graph_.sub(Graph::one, constraint.multiple));
-      auto& projections = regime_.projections.emplace_back();
-      if (constraint.level != constraint.gap) {
-        projections.push_back(projection(constraint.gap, gradient(graph_, constraint.gap)));
+      const Node stiffness = along(graph_, constraint.level, constraint.direction);
+      Regime::Held& held =
+          regime_.held.emplace_back(Regime::Held{constraint.gap, constraint.level, Graph::one});
+      if (hold.kind != Hold::contact) {
+        add_guard(
+            Guard::pull, k,
+            hold.is_slide() ? constraint.multiple : graph_.mul(constraint.multiple, stiffness));
+        if (hold.is_slide()) add_guard(Guard::push, k, graph_.sub(Graph::one, constraint.multiple));
+      } else {
+        add_guard(Guard::press, k, constraint.multiple);
       }
-      projections.push_back(projection(constraint.level, constraint.direction));
+      if (hold.grip == Grip::stuck) {
+        const Node bound = graph_.mul(constraint.friction, constraint.multiple);
+        add_guard(Guard::cone_forward, k, graph_.add(bound, constraints_[stuck].multiple));
+        add_guard(Guard::cone_backward, k, graph_.sub(bound, constraints_[stuck++].multiple));
+      } else if (slip_sign(hold.grip) != 0) {
+        add_guard(Guard::slip, k,
+                  graph_.mul(graph_.whole(slip_sign(hold.grip)), constraint.tangent.speed));
+        held.give = graph_.div(pivots_[k], stiffness);
+      }
+      request_.values.insert(request_.values.end(), {held.gap, held.level, held.give});
     }
   }
 
-  Regime::Projection projection(Node value, const Direction& direction) {
-    Regime::Projection result{value};
-    const Node slope = along(graph_, value, direction);
-    request_.values.push_back(value);
-    for (const auto& [variable, component] : direction) {
-      result.direction.emplace_back(variable,
-                                    request_.values.emplace_back(graph_.div(component, slope)));
+  void add_corrections() {
+    for (const bool of_gaps : {true, false}) {
+      std::vector<Node> residuals;
+      std::vector<Direction> directions;
+      for (const Constraint& constraint : constraints_) {
+        if (of_gaps && constraint.gap == constraint.level) continue;
+        residuals.push_back(of_gaps ? constraint.gap : constraint.level);
+        directions.push_back(of_gaps ? constraint.shift : constraint.direction);
+      }
+      const std::vector<Node> sizes = multiples(residuals, directions, residuals);
+      Direction total;
+      for (std::size_t k = 0; k < sizes.size(); ++k) {
+        for (const auto& [variable, component] : directions[k])
+          total[variable] = graph_.add(total[variable], graph_.mul(sizes[k], component));
+      }
+      for (const auto& [variable, excess] : total) request_.values.push_back(excess);
+      if (!total.empty()) regime_.corrections.emplace_back(total.begin(), total.end());
     }
-    return result;
   }
 
   void add_switches() {
@@ -279,11 +307,14 @@ class RegimeBuilder {
     for (const Node node : switches_in(graph_, roots)) {
       const Graph::Term term = graph_[node];
       request_.latched.insert(node);
+      const bool frozen = frozen_.contains(node);
       if (term.op == Op::side) {
-        add_guard(Guard::sign, latch, term.a, is_held(node, true));
+        add_guard(Guard::sign, latch, term.a, frozen || is_held(node, true));
       } else {
-        add_guard(Guard::floor_below, latch, graph_.sub(term.a, node), is_held(node, true));
-        add_guard(Guard::floor_above, latch, graph_.sub(graph_.add(node, Graph::one), term.a));
+        add_guard(Guard::floor_below, latch, graph_.sub(term.a, node),
+                  frozen || is_held(node, true));
+        add_guard(Guard::floor_above, latch, graph_.sub(graph_.add(node, Graph::one), term.a),
+                  frozen);
       }
       ++latch;
     }
@@ -311,44 +342,11 @@ class RegimeBuilder {
   Regime& regime_;
   Graph graph_;  // A copy, so that a regime does not depend on which others were compiled before.
   std::vector<Node> rates_;
-  std::vector<Constraint> constraints_;
+  std::vector<Constraint> constraints_;  // One for each hold, then the tangents of stuck contacts.
+  std::vector<Node> pivots_;
+  std::set<Node> frozen_;
   Tape::Request request_;
 };
-
-EventProgram compile_event(const Part& part, std::size_t mode, std::size_t event) {
-  Graph graph = part.graph;
-  const EventRule& rule = part.events[event];
-  const EventForm& form = *part.modes[mode].events[event];
-  const Node speed = in_time(graph, form.guard, part.modes[mode].rates);
-  const Direction slopes = assigned_part(gradient(graph, speed), rule);
-  Tape::Request request{form.values};
-  request.values.insert(request.values.end(), {form.condition, form.guard, speed});
-  for (const auto& [variable, slope] : slopes) request.values.push_back(slope);
-
-  const std::vector<Node> switches = switches_in(graph, request.values);
-  request.latched.insert(switches.begin(), switches.end());
-  EventProgram program;
-  const Tape& tape = program.tape = Tape(graph, request);
-  for (const Node node : switches)
-    program.switches.emplace_back(graph[node].op, tape.slot(graph[node].a));
-  program.condition = tape.slot(form.condition);
-  program.guard = tape.slot(form.guard);
-  program.speed = tape.slot(speed);
-  for (std::size_t i = 0; i < form.values.size(); ++i) {
-    const std::size_t variable = rule.assigned[i];
-    program.values.push_back(tape.slot(form.values[i]));
-    program.speed_slopes.push_back(
-        tape.slot(slopes.contains(variable) ? slopes.at(variable) : Graph::zero));
-    program.sets_moving_state = program.sets_moving_state || part.moving[variable];
-  }
-  for (const Node node : switches_in(graph, form.values))
-    program.branches.push_back(tape.slot(node));
-  for (const Node node : switches_in(graph, {&form.condition, 1}))
-    program.condition_switches.emplace_back(node, tape.slot(node));
-  program.sets_speed = !slopes.empty();
-  program.sets_guard = !assigned_part(gradient(graph, form.guard), rule).empty();
-  return program;
-}
 
 }  // namespace
 
@@ -361,9 +359,7 @@ const Regime& PartCode::regime(const RegimeKey& key) const {
 
 const EventProgram& PartCode::program(std::size_t mode, std::size_t event) const {
   const std::lock_guard lock(mutex_);
-  const auto found = programs_.find({mode, event});
-  if (found != programs_.end()) return found->second;
-  return programs_[{mode, event}] = compile_event(part, mode, event);
+  return programs_.try_emplace({mode, event}, part, mode, event).first->second;
 }
 
 }  // namespace carom::hybrid

@@ -8,8 +8,8 @@
 #include <mutex>
 #include <vector>
 
-#include "kernel/symbolic/tape.hpp"
-#include "models/hybrid/compile/system.hpp"
+#include "kernel/laws/lasting_contact.hpp"
+#include "models/hybrid/compile/event_program.hpp"
 
 namespace carom::hybrid {
 
@@ -19,17 +19,21 @@ struct Hold {
   enum Kind {
     rest,          ///< On an event's guard, along the jump of its reset.
     clamp,         ///< The same, where the reset puts a state back and leaves its rate alone.
+    contact,       ///< On a face of a contact's gap, through the mass matrix.
     switch_slide,  ///< Between the two levels of a switch.
     event_slide,   ///< Between what holds before an event and after it.
   };
 
   Kind kind = rest;
-  std::size_t owner = 0;        ///< The event, or the switch's node.
-  int side = 1;                 ///< The sign of the guard where the state is free.
-  unsigned order = 2;           ///< Which derivative of the guard the direction acts on.
-  std::vector<int> branches{};  ///< Of the reset's own switches, on approach.
+  std::size_t owner = 0;  ///< The event, or the switch's node.
+  int side = 1;           ///< The sign of the guard where the state is free.
+  unsigned order = 2;     ///< Which derivative of the guard the direction acts on.
+  /// The levels of a reset's own switches on approach, or how those of a face differ from the
+  /// present.
+  std::vector<int> branches{};
   std::size_t other_mode = 0;
   std::vector<std::size_t> other_states{};
+  Grip grip = Grip::open;
 
   [[nodiscard]] bool is_slide() const { return kind >= switch_slide; }
   // NOLINTNEXTLINE(modernize-use-nullptr)
@@ -51,8 +55,12 @@ struct Guard {
     sign,
     floor_below,
     floor_above,
-    pull,    ///< A hold's multiple, which must not be negative.
-    push,    ///< What a slide's multiple lacks of 1.
+    pull,          ///< A hold's multiple, which must not be negative.
+    push,          ///< What a slide's multiple lacks of 1.
+    press,         ///< A contact's normal force.
+    cone_forward,  ///< The friction that a stuck contact has to spare against that slip.
+    cone_backward,
+    slip,    ///< The speed of a sliding contact.
     domain,  ///< A root, which must not be negative.
   };
 
@@ -62,26 +70,14 @@ struct Guard {
   bool moving = true;
   bool held = false;
 
+  [[nodiscard]] bool is_of_contact() const { return kind >= press && kind <= slip; }
   [[nodiscard]] bool is_switch() const { return kind >= sign && kind <= floor_above; }
 };
 
-/// What an event computes at its instant.
-struct EventProgram {
-  Tape tape;
-  Slot condition = 0, guard = 0, speed = 0;  ///< The speed is the guard's rate of change.
-  std::vector<Slot> values;
-  std::vector<Slot> speed_slopes;  ///< By each assigned state.
-  std::vector<Slot> branches;
-  std::vector<std::pair<Op, Slot>> switches;  ///< For each latch, its kind and its operand.
-  std::vector<std::pair<Node, Slot>> condition_switches;
-  bool sets_speed = false, sets_guard = false, sets_moving_state = false;
-};
-
 struct Regime {
-  /// How to put the state back where `value` is zero: along `direction`, which has the slope 1.
-  struct Projection {
-    Slot value;
-    std::vector<std::pair<std::size_t, Slot>> direction{};
+  struct Held {
+    Slot gap, level;  ///< Both are to be zero. The level is the gap or its rate.
+    Slot give;        ///< How much of its force's effect on the gap sliding friction leaves.
   };
 
   Regime(const Part& part, const RegimeKey& key);
@@ -90,7 +86,10 @@ struct Regime {
   std::vector<std::size_t> flow_variables;  ///< One for each of tape.flows.
   std::vector<Guard> guards;
   std::vector<Slot> peaks;
-  std::vector<std::vector<Projection>> projections;  ///< By hold.
+  std::vector<Held> held;  ///< By hold.
+  /// What to take from the variables to put them back on the surfaces: for gaps, then for levels.
+  std::vector<Components> corrections;
+  std::vector<Slot> continuous;          ///< As in Inertia.
   std::vector<std::size_t> event_modes;  ///< The mode in which each event is live, or none.
   std::vector<Slot> event_slots;         ///< A timed event's time, or a held one's condition.
 

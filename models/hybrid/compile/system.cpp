@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/hybrid/compile/part_draft.hpp"
+#include "models/hybrid/mechanism/compiler.hpp"
 #include "models/input/error.hpp"
 
 namespace carom::hybrid {
@@ -20,7 +21,14 @@ class SystemBuilder {
     if (std::ranges::all_of(drafts_, is_empty)) {
       refuse("{}: the model has no states; give it equations and [initial] values", model.name);
     }
-    for (const auto& [prefix, output] : outputs_) add_output(prefix, output->name, output->text);
+    for (const PartDraft& draft : drafts_) {
+      if (draft.definition->mechanism) add_energy(draft.prefix);
+    }
+    for (const auto& [prefix, output] : outputs_) {
+      check_name(output->name);
+      claim(prefix + output->name.text, output->name);
+      add_output(prefix, output->name, output->text);
+    }
     for (const PartDraft& draft : drafts_) system_.parts.push_back(compile_part(draft, system_));
     for (OutputForm& output : system_.outputs)
       std::ranges::for_each(output.operands, [&](Probe& p) { renumber(p); });
@@ -35,6 +43,7 @@ class SystemBuilder {
   void add_part(const Definition& model, const std::string& prefix, const Definition::Part& changes,
                 const std::string& outer) {
     PartDraft draft{prefix, &model};
+    if (model.mechanism) energies_.insert(prefix + "energy");
     overrule(draft.equations, parse_statements(model.equations, {prefix}));
     overrule(draft.equations, parse_statements(changes.equations, {prefix, outer}));
     if (!system_.until) system_.until = model.until;
@@ -59,6 +68,7 @@ class SystemBuilder {
             add_constant(prefix + quantity.name.text, quantity, scopes, "initial value"));
       }
     }
+    if (model.mechanism) add_states_of(*model.mechanism, draft);
     if (!mode.empty()) draft.initial_mode = add_mode_choice(model, prefix, mode);
     drafts_.push_back(std::move(draft));
     for (const Definition::Part& part : model.parts) {
@@ -66,6 +76,22 @@ class SystemBuilder {
       add_part(*part.model, prefix + part.name.text + ".", part, prefix);
     }
     for (const Named& output : model.outputs) outputs_.emplace_back(prefix, &output);
+  }
+
+  // Those that [initial] leaves out start at 0.
+  void add_states_of(const Mechanism& mechanism, PartDraft& draft) {
+    for (const Text& name : states_of(mechanism)) {
+      if (std::ranges::count(draft.states, name.text, &Text::text) > 0) continue;
+      draft.states.push_back(name);
+      draft.initial.push_back(
+          add_constant(draft.prefix + name.text, {name, "0"}, {draft.prefix}, "initial value"));
+    }
+  }
+
+  void add_energy(const std::string& prefix) {
+    add_output(prefix, "energy", "energy");
+    system_.outputs.back().built_in = true;
+    system_.info.outputs.back().about = "the Hamiltonian";
   }
 
   // A value that the outer file gives may use that file's parameters.
@@ -120,12 +146,12 @@ class SystemBuilder {
   }
 
   void claim(const std::string& name, const Text& where) {
+    if (energies_.contains(name))
+      refuse("{}: the name 'energy' is reserved in a mechanism; choose another", where.place());
     if (!names_.insert(name).second) refuse("{}: the name '{}' is used twice", where.place(), name);
   }
 
   void add_output(const std::string& prefix, const Text& name, const Text& text) {
-    check_name(name);
-    claim(prefix + name.text, name);
     const Formula formula(text, {prefix});
     OutputForm output{prefix + name.text, formula.expression};
     for (Expression& term : output.expression.cut_out_model_terms())
@@ -178,6 +204,10 @@ class SystemBuilder {
     for (const std::string& word : operand.expression.names())
       name += (name.empty() ? formula.scopes.front() : "-") + word;
     std::vector<std::string> events;
+    if (const auto& mechanism = draft.definition->mechanism) {
+      for (const Contact& contact : mechanism->contacts)
+        events.push_back(draft.prefix + contact.name.text);
+    }
     for (const Event& event : draft.definition->events)
       events.push_back(draft.prefix + event.name.text);
     const auto event = std::ranges::find(events, name);
@@ -198,7 +228,7 @@ class SystemBuilder {
   System& system_;
   std::vector<PartDraft> drafts_;
   std::vector<std::pair<std::string, const Named*>> outputs_;  // Those of inner parts first.
-  std::set<std::string> names_;
+  std::set<std::string> names_, energies_;
   std::optional<Quantity> start_;
 };
 

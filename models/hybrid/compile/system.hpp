@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "kernel/symbolic/graph.hpp"
+#include "kernel/symbolic/tape.hpp"
+#include "models/hybrid/compile/calculus.hpp"
 #include "models/hybrid/compile/formula.hpp"
 
 namespace carom::hybrid {
@@ -21,7 +22,7 @@ inline constexpr std::array happening_suffixes{"",         ":rest",  ":slide",
 
 struct EventRule {
   /// The guard of a comparison is positive while it is false.
-  enum Trigger { below, at_or_below, equal, at, every };
+  enum Trigger { below, at_or_below, equal, contact, at, every };
 
   std::string name;
   Trigger trigger = below;
@@ -35,10 +36,39 @@ struct EventRule {
   }
 };
 
+/// What a contact has beside its gap.
+struct ContactForm {
+  /// The normal or the tangent.
+  struct Axis {
+    Node speed = Graph::zero;
+    Direction gradient{};  ///< Of the speed, by the velocities.
+    Direction response{};  ///< Of the velocities to a unit impulse.
+  };
+
+  Axis normal, tangent;
+  Node restitution = Graph::one, friction = Graph::zero;
+  std::vector<Node> kinks;  ///< The switches in the gap.
+
+  [[nodiscard]] bool is_rough() const { return !tangent.gradient.empty(); }
+};
+
+/// What tells whether a mechanism's equations hold.
+struct Inertia {
+  struct Row {
+    Slot diagonal, pivot;
+  };
+
+  Tape tape{};
+  std::string place{};
+  std::vector<Row> rows{};         ///< Of the mass matrix.
+  std::vector<Node> continuous{};  ///< The momenta and the Lagrangian, if it has switches.
+};
+
 struct EventForm {
   Node guard = Graph::zero;  ///< Or the time, or the period.
   Node condition = Graph::one;
   std::vector<Node> values{};  ///< One for each of EventRule::assigned.
+  std::optional<ContactForm> contact{};
 };
 
 /// A mode's formulas. In the last three a derivative is a variable of its own, since it may include
@@ -48,6 +78,7 @@ struct Mode {
   std::vector<std::optional<EventForm>> events;
   std::vector<Node> integrands, peaks;
   std::vector<std::optional<Node>> shown;  ///< The definitions, then what the outputs need.
+  Inertia inertia;
 };
 
 /// Equations that share their steps and their modes.
@@ -61,7 +92,9 @@ struct Part {
   std::vector<bool> moving;          ///< For time, each state and each integral.
   std::vector<std::size_t> initial;  ///< The constant that starts each named state.
   std::optional<std::size_t> initial_mode;
-  std::vector<EventRule> events;
+  std::vector<std::size_t> coordinates, velocities;  ///< The variables of a mechanism.
+  std::vector<EventRule> events;                     ///< The contacts come first.
+  std::size_t contacts = 0;
   std::vector<Mode> modes;
   std::size_t constants = 0;
 

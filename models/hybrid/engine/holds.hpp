@@ -19,15 +19,32 @@ class Holds {
       : state_(state), judge_(judge), on_release_(std::move(on_release)) {}
 
   /// Ends with the judge's verdicts standing for a state in which switches and holds agree.
-  void settle() {
+  /// `settle_contacts` does the same for a mechanism, and says whether it has changed anything.
+  template <class SettleContacts>
+  void settle(const SettleContacts& settle_contacts) {
     flips_.clear();
     for (std::size_t pass = 0; pass < 100 + 8 * state_.regime().guards.size(); ++pass) {
       judge_.judge();
-      if (!set_clear_switches() && !release_knocked() && !flip_switch() && !release_pulled())
+      if (!set_clear_switches() && !release_knocked() && !settle_contacts() && !flip_switch() &&
+          !release_pulled())
         return;
     }
     state_.fail(
         "the switches and contacts of the equations have no state that agrees with the motion");
+  }
+
+  /// Judges the guards, with each switch that is clear of its threshold at its level.
+  void judge_afresh() {
+    judge_.judge();
+    for (std::size_t pass = 0; pass < guards().size() && set_clear_switches(); ++pass)
+      judge_.judge();
+  }
+
+  [[nodiscard]] bool disagrees(std::size_t k) const {
+    const Guard& guard = guards()[k];
+    if (!guard.is_switch() || guard.held) return false;
+    if (guard.kind == Guard::sign) return state_.levels[guard.owner] != judge_[k].sign;
+    return !judge_[k].undefined() && judge_[k].sign < (guard.kind == Guard::floor_below ? 0 : 1);
   }
 
   void take(Hold hold) {
@@ -58,13 +75,6 @@ class Holds {
 
  private:
   [[nodiscard]] const std::vector<Guard>& guards() const { return state_.regime().guards; }
-
-  [[nodiscard]] bool disagrees(std::size_t k) const {
-    const Guard& guard = guards()[k];
-    if (!guard.is_switch() || guard.held) return false;
-    if (guard.kind == Guard::sign) return state_.levels[guard.owner] != judge_[k].sign;
-    return !judge_[k].undefined() && judge_[k].sign < (guard.kind == Guard::floor_below ? 0 : 1);
-  }
 
   bool set_clear_switches() {
     using std::floor;
@@ -111,11 +121,10 @@ class Holds {
   // A reset has thrown the state off a surface, or the condition of a resting event has ended.
   bool release_knocked() {
     for (std::size_t i = 0; i < state_.key.holds.size(); ++i) {
-      const auto off = [&](const Regime::Projection& projection) {
-        return judge_.is_clear(projection.value);
-      };
-      if (std::ranges::none_of(state_.regime().projections[i], off) &&
-          condition_holds(state_.key.holds[i]))
+      const Regime::Held& held = state_.regime().held[i];
+      const Hold& hold = state_.key.holds[i];
+      if (hold.kind == Hold::contact) continue;
+      if (!judge_.is_clear(held.gap) && !judge_.is_clear(held.level) && condition_holds(hold))
         continue;
       release(i, false);
       return true;

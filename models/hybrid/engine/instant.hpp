@@ -5,25 +5,33 @@
 
 #include "models/hybrid/engine/holds.hpp"
 #include "models/hybrid/engine/timer.hpp"
+#include "models/hybrid/mechanism/checks.hpp"
+#include "models/hybrid/mechanism/contacts.hpp"
 
 namespace carom::hybrid {
 
 template <class Real>
-class Instant {
+class Instant final : private ContactLog {
  public:
   /// Told of each row, with the variables before it. It may throw to end the run.
   using Listener =
       std::function<void(std::size_t event, Happening, const std::vector<Real>& before)>;
 
   Instant(State<Real>& state, bool classical, Listener listener)
-      : state_(state),
+      : checks(state),
+        state_(state),
         classical_(classical),
         listener_(std::move(listener)),
         judge_(state),
         holds_(state, judge_,
-               [this](const Hold& hold, bool far_side) { on_release(hold, far_side); }) {}
+               [this](const Hold& hold, bool far_side) { on_release(hold, far_side); }),
+        contacts_(state, judge_, holds_, *this, classical) {}
 
+  /// Throws InputError.
   void start() {
+    checks.start();
+    contacts_.start();
+    begun_ = false;
     events_.assign(state_.part.events.size(), {});
     stopped_by_.reset();
     burst_ = crowd_ = 0;
@@ -52,18 +60,26 @@ class Instant {
       event.on_surface = event.just_fired = false;
       if (burst_ == 0) event.firings = 0;
     }
+    state_.project();
     if (trigger) land_on_root(*trigger, step, scale);
+    if (trigger && !classical_) checks.note_continuous(guards()[*trigger]);
     judge_.begin(trigger, scale, rounding);
+    if (state_.part.contacts > 0)
+      contacts_.begin_instant(std::exchange(begun_, true) ? &state_.values(state_.x) : nullptr,
+                              burst_ > 0);
     while (!stopped_by_) {
-      holds_.settle();
+      holds_.settle([&] { return contacts_.settle(); });
+      checks.check_continuous(judge_);
       if (++burst_ > longest_burst) fail_endless();
       if (take_up_rest()) continue;
       find_due();
-      if (due_.empty()) break;
+      if (due_.empty() && !contacts_.strike() && !contacts_.report()) break;
       for (const Due& due : due_) act(due);
     }
     if (!stopped_by_) prepare_step();
   }
+
+  MechanismChecks<Real> checks;
 
  private:
   static constexpr std::size_t longest_burst = 20'000;
@@ -128,7 +144,7 @@ class Instant {
       const std::size_t event = guards()[k].owner;
       Status& status = events_[event];
       const Motion& motion = judge_[k];
-      if (guards()[k].held) continue;
+      if (guards()[k].held || event < state_.part.contacts) continue;
       if (motion.undefined())
         state_.fail(fmt::format("the guard of the event {} is not a number", rule(event).name));
       if (turns_true(rule(event), status, motion)) {
@@ -146,9 +162,7 @@ class Instant {
   }
 
   bool condition_holds(std::size_t event) {
-    if (state_.part.modes[state_.regime().event_modes[event]].events[event]->condition ==
-        Graph::one)
-      return true;
+    if (state_.form_of(event).condition == Graph::one) return true;
     const auto [program, values] = state_.evaluate(event, state_.x);
     return values[program.condition].value != 0;
   }
@@ -181,11 +195,26 @@ class Instant {
     apply_due_reset(event);
     if (rule(event).go_to && *rule(event).go_to != state_.key.mode) go_to(*rule(event).go_to);
     if (rule(event).stop && !stopped_by_) stopped_by_ = event;
+    note_firing(event);
+  }
+
+  void note_firing(std::size_t event) {
+    Status& status = events_[event];
     ++status.count;
     status.just_fired = true;
     status.crowded = fired_lately(status);
     status.last = state_.clock;
     listener_(event, Happening::fires, before_);
+  }
+
+  void before_impact() override { before_ = state_.x; }
+  void impact(std::size_t contact) override {
+    ++events_[contact].firings;
+    note_firing(contact);
+  }
+  void change(std::size_t contact, Happening what) override { listener_(contact, what, state_.x); }
+  [[nodiscard]] int recent_impacts(std::size_t contact) const override {
+    return !fired_lately(events_[contact]) ? 0 : events_[contact].crowded ? 2 : 1;
   }
 
   // An event that was judged due acts even if one before it has left its mode.
@@ -202,7 +231,7 @@ class Instant {
     left_ = state_.key;
     RegimeKey key{mode};
     for (const Hold& hold : left_.holds) {
-      const bool stays = !hold.is_slide() && state_.part.modes[mode].events[hold.owner];
+      const bool stays = hold.kind < Hold::contact && state_.part.modes[mode].events[hold.owner];
       if (stays) key.holds.push_back(hold);
       if (!stays && hold.kind != Hold::switch_slide) events_[hold.owner].live = false;
     }
@@ -276,16 +305,23 @@ class Instant {
     before_ = state_.x;
     holds_.take(std::move(hold));
     state_.offsets[event] = Real(0.0);
-    // Events that came with each of the bounces pile up with them.
-    for (std::size_t other = 0; endless && other < events_.size(); ++other) {
+    if (endless) pile_up(event);
+    listener_(event, Happening::rest, before_);
+    return true;
+  }
+
+  // Events that came with each of the bounces pile up with them.
+  bool pile_up(std::size_t event) override {
+    const bool first_time = events_[event].count != infinity;
+    events_[event].count = infinity;
+    for (std::size_t other = state_.part.contacts; other < events_.size(); ++other) {
       const Status& status = events_[other];
       if (other != event && (rule(other).is_timed() || !status.crowded || !fired_lately(status)))
         continue;
       events_[other].count = infinity;
       if (state_.regime().event_modes[other] != Regime::none) apply_reset_for_ever(state_, other);
     }
-    listener_(event, Happening::rest, before_);
-    return true;
+    return first_time;
   }
 
   // The event keeps being undone at one surface, and only changes the mode or constant states.
@@ -366,9 +402,7 @@ class Instant {
       const Guard& guard = guards()[k];
       state_.sides[k] = judge_[k].sign;
       state_.known_roots[k] = judge_[k].order;
-      if (guard.kind == Guard::event && judge_[k].order == 0)
-        state_.offsets[guard.owner] *=
-            abs(judge_.value(guard.slot).value) < 2 * abs(state_.offsets[guard.owner]) ? 1 : 0;
+      if (judge_[k].order == 0) state_.expire_offset(guard, judge_.value(guard.slot).value);
     }
   }
 
@@ -377,6 +411,8 @@ class Instant {
   Listener listener_;
   Judge<Real> judge_;
   Holds<Real> holds_;
+  Contacts<Real> contacts_;
+  bool begun_ = false;
   std::vector<Status> events_;
   std::vector<Due> due_;
   std::vector<Real> before_;

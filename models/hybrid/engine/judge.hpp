@@ -48,6 +48,26 @@ class Judge {
                                                                    : motion_of(guard));
   }
 
+  /// Judges one guard again, given that its coefficients below `first` are zero. Each of the others
+  /// may be `leniency` times as far from zero as rounding explains, and still count as zero.
+  const Motion& reconsider(std::size_t index, std::size_t first, double leniency) {
+    const Guard& guard = state_.regime().guards[index];
+    const std::span<const Noisy<Real>> c = jets_->series(guard.slot);
+    Motion& motion = motions_[index];
+    if (motion.undefined()) return motion;
+    const std::size_t known = motion.order > 0 ? 1 : 0;
+    for (std::size_t k = std::max(first, known); k < (guard.moving ? c.size() - 1 : 1); ++k) {
+      expand_to(k + 1);
+      const Real drift = abs(c[k + 1].value) * (slack_ / scale_) * static_cast<double>(k + 1);
+      if (!(abs(c[k].value) <= leniency * (2 * c[k].error + drift)))
+        return motion = {c[k].value > 0 ? 1 : -1, k};
+    }
+    return motion = {0, c.size()};
+  }
+
+  void overrule(std::size_t index, const Motion& motion) { motions_[index] = motion; }
+
+  [[nodiscard]] const Real& slack() const { return slack_; }
   [[nodiscard]] const Motion& operator[](std::size_t guard) const { return motions_[guard]; }
   [[nodiscard]] const Noisy<Real>& value(Slot slot) const { return (*jets_)[slot]; }
   [[nodiscard]] bool is_clear(Slot slot) const {

@@ -12,8 +12,10 @@ namespace carom::hybrid {
 template <class Real>
 class Machine {
  public:
-  Machine(const PartCode& code, const Solver& solver, typename Instant<Real>::Listener listener)
-      : state(code, order_for(solver)), instant(state, solver.is_classical(), std::move(listener)) {
+  Machine(const PartCode& code, const Solver& solver, const Control& control,
+          typename Instant<Real>::Listener listener)
+      : state(code, order_for(solver), control),
+        instant(state, solver.is_classical(), std::move(listener)) {
     if constexpr (std::is_same_v<Real, double>) {
       if (solver.is_classical()) stepper = std::make_unique<ClassicalStepper>(state, solver);
     }

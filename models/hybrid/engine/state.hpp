@@ -17,8 +17,8 @@ class State {
  public:
   using Jets = Taylor<Real, Noisy<Real>>;
 
-  State(const PartCode& compiled, std::size_t series_order)
-      : code(compiled), part(compiled.part), order(series_order) {}
+  State(const PartCode& compiled, std::size_t series_order, const Control& control)
+      : code(compiled), part(compiled.part), order(series_order), control_(control) {}
 
   void start(const std::vector<Real>& constants, const Real& time) {
     x.assign(part.variables(), Real(0.0));
@@ -60,6 +60,10 @@ class State {
   }
 
   [[nodiscard]] const Regime& regime() const { return work_->regime; }
+  /// The event must be live.
+  [[nodiscard]] const EventForm& form_of(std::size_t event) const {
+    return *part.modes[regime().event_modes[event]].events[event];
+  }
   /// Call after a change to a level, or to a state without an equation.
   void touch_steady() { series_ready_ = jets_ready_ = false; }
 
@@ -93,8 +97,10 @@ class State {
       shown.push_back(slot ? work_->shown[*slot] : Real(missing));
   }
 
-  /// An event's program, and its values for the state `at`.
-  std::pair<const EventProgram&, Jets&> evaluate(std::size_t event, const std::vector<Real>& at) {
+  /// An event's program, and its values for the state `at`. `face` sets the levels of a contact's
+  /// first kinks.
+  std::pair<const EventProgram&, Jets&> evaluate(std::size_t event, const std::vector<Real>& at,
+                                                 std::span<const Real> face = {}) {
     const std::pair place{regime().event_modes[event], event};
     auto found = programs_.find(place);
     if (found == programs_.end())
@@ -105,9 +111,11 @@ class State {
     for (bool changed = true; std::exchange(changed, false);) {
       values.set_steady(input, [&, &chosen = chosen](std::size_t i) { return chosen[i]; });
       values.set_moving(input);
-      for (std::size_t i = 0; i < chosen.size(); ++i) {
-        const Real level = level_at(program.tape.latches[i], program.switches[i].first,
-                                    values[program.switches[i].second]);
+      for (std::size_t i = 0, kink = 0; i < chosen.size(); ++i) {
+        const Node node = program.tape.latches[i];
+        const auto& [op, operand] = program.switches[i];
+        const bool given = kink < face.size() && program.kinks[kink].node == node;
+        const Real level = given ? face[kink++] : level_at(node, op, values[operand]);
         changed = std::exchange(chosen[i], level) != level || changed;
       }
     }
@@ -124,8 +132,14 @@ class State {
 
   /// Takes away what rounding has moved the state off the surfaces that hold it.
   void project() {
-    // Each pass disturbs a little what it did for the holds before.
-    for (std::size_t pass = 0; pass < (key.holds.size() > 1 ? 8 : 1); ++pass) project_once();
+    for (const Components& correction : regime().corrections) {
+      const Taylor<Real>& now = values(x);
+      for (const auto& [variable, excess] : correction) {
+        if (!is_finite(now[excess])) continue;
+        x[variable] -= now[excess];
+        error[variable] = larger<Real>(error[variable], 2 * abs(now[excess]));
+      }
+    }
   }
 
   /// Drops a guard's offset once its `value` is well clear of it.
@@ -141,6 +155,8 @@ class State {
   [[noreturn]] void fail(const std::string& cause) const {
     throw RunFailure(static_cast<double>(clock.value()), cause);
   }
+
+  void remark(const std::string& line) const { control_.say(line); }
 
   /// For a message.
   [[nodiscard]] std::string name_of(std::size_t variable) const {
@@ -187,20 +203,6 @@ class State {
     std::vector<Real> levels;
   };
 
-  void project_once() {
-    for (const auto& projections : regime().projections) {
-      for (const auto& [value, direction] : projections) {
-        const Taylor<Real>& now = values(x);
-        if (now[value] == 0) continue;
-        for (const auto& [variable, component] : direction) {
-          if (!is_finite(now[component])) continue;
-          x[variable] -= now[value] * now[component];
-          error[variable] = larger<Real>(error[variable], 2 * abs(now[value] * now[component]));
-        }
-      }
-    }
-  }
-
   // On a kink, the side that the motion has taken.
   [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand) const {
     using std::round;
@@ -217,6 +219,7 @@ class State {
     return latch != Regime::none ? levels[latch] : Real(0.0);
   }
 
+  const Control& control_;
   std::map<RegimeKey, Workspace> workspaces_;
   std::map<std::pair<std::size_t, std::size_t>, Program> programs_;
   Workspace* work_ = nullptr;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "models/hybrid/compile/lowering.hpp"
+#include "models/hybrid/mechanism/lagrange.hpp"
+
+namespace carom::hybrid {
+
+/// Gives one mode of a part the rates and the contacts of its mechanism. All throws InputError.
+class MechanismCompiler {
+ public:
+  /// `names` and `rate_of` are those of the mode. They may come back here for a rate or the energy.
+  MechanismCompiler(const Mechanism& mechanism, Part& part, Lowering& names,
+                    Lagrange::Rates rate_of)
+      : mechanism_(mechanism), part_(part), names_(names), rate_of_(std::move(rate_of)) {}
+
+  /// Of a coordinate or a velocity, and of no other variable.
+  std::optional<Node> rate(std::size_t variable);
+  EventForm contact(const Contact& contact);
+  const Lagrange& equations();
+
+ private:
+  Node lower(const Text& text) { return names_.lower(Formula(text, {part_.prefix})); }
+  void add_friction(const Contact& contact, ContactForm& form);
+
+  const Mechanism& mechanism_;
+  Part& part_;
+  Lowering& names_;
+  Lagrange::Rates rate_of_;
+  std::optional<Lagrange> equations_;
+  const Text* deriving_ = nullptr;
+};
+
+/// The coordinates and then the velocities, checked. Throws InputError.
+std::vector<Text> states_of(const Mechanism& mechanism);
+
+}  // namespace carom::hybrid

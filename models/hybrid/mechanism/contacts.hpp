@@ -1,0 +1,323 @@
+// The contacts of a mechanism at one instant, by the rules of docs/contacts.md.
+#pragma once
+
+#include <fmt/ranges.h>
+
+#include "models/hybrid/mechanism/impacts.hpp"
+#include "models/hybrid/mechanism/support.hpp"
+
+namespace carom::hybrid {
+
+/// What the contacts tell the rest of the instant, and ask of it.
+class ContactLog {
+ public:
+  virtual ~ContactLog() = default;
+  virtual void before_impact() = 0;
+  virtual void impact(std::size_t contact) = 0;
+  virtual void change(std::size_t contact, Happening what) = 0;
+  /// Returns false if its impacts had piled up before.
+  virtual bool pile_up(std::size_t contact) = 0;
+  /// How many of its last two impacts were just now.
+  [[nodiscard]] virtual int recent_impacts(std::size_t contact) const = 0;
+};
+
+template <class Real>
+class Contacts {
+ public:
+  Contacts(State<Real>& state, Judge<Real>& judge, Holds<Real>& holds, ContactLog& log,
+           bool classical)
+      : state_(state),
+        judge_(judge),
+        holds_(holds),
+        log_(log),
+        classical_(classical),
+        support_(state, judge, holds) {}
+
+  void start() {
+    contacts_.assign(state_.part.contacts, {});
+    support_.start();
+  }
+
+  /// `gaps` has the values before any switch or event has acted, unless the run is starting.
+  void begin_instant(const Taylor<Real>* gaps, bool same_burst) {
+    support_.begin_instant();
+    if (!same_burst) cascade_ = 0;
+    for (Status& status : contacts_) {
+      status.gap_before.reset();
+      status.touches = status.closed;
+      if (!same_burst) status.turn = 0;
+    }
+    for (std::size_t k = 0; gaps != nullptr && is_gap(k); ++k)
+      contacts_[guards()[k].owner].gap_before = (*gaps)[guards()[k].slot];
+  }
+
+  /// Finds what touches and, unless an impact is due, what lasts. Returns whether the regime or a
+  /// switch has changed.
+  bool settle() {
+    if (contacts_.empty()) return false;
+    const RegimeKey key = state_.key;
+    const std::vector<Real> levels = state_.levels;
+    find_faces();
+    if (std::ranges::any_of(faces_, &Face<Real>::closes)) return false;
+    std::vector<const Face<Real>*> lasting;
+    for (const Face<Real>& face : faces_) {
+      if (!face.may_last()) continue;
+      check_coefficients(state_, face, false);
+      lasting.push_back(&face);
+    }
+    if (lasting.empty()) {
+      support_.let_go();
+      support_.start();
+    } else if (!support_.choose(lasting)) {
+      fail_without_forces(lasting);
+    }
+    if (key != state_.key || levels != state_.levels) return true;
+    complete_verdicts();
+    return false;
+  }
+
+  /// Applies the next impact, if one is due.
+  bool strike() {
+    const Face<Real>* next = nullptr;
+    for (const Face<Real>& face : faces_) {
+      // Strictly in order, each subset would collapse in full between two impacts of the next.
+      const bool overdue = next != nullptr && cascade_ > ordered_impacts && face.restitution < 1 &&
+                           contacts_[face.contact].turn < contacts_[next->contact].turn;
+      if (face.closes() && (next == nullptr || overdue)) next = &face;
+    }
+    if (next == nullptr) return false;
+    support_.let_go();
+    if (++cascade_ >= resolved_impacts && cascade_ % ordered_impacts == 0 && pass_to_limit())
+      return true;
+    Status& status = contacts_[next->contact];
+    log_.before_impact();
+    status.restitution = apply_impact(state_, *next);
+    if (status.restitution != next->restitution) {
+      state_.remark(fmt::format(
+          "with friction, an impact of {} would gain energy; its restitution is lowered to keep it",
+          name_of(next->contact)));
+    }
+    status.approach = -next->normal.speed.value;
+    status.turn = cascade_;
+    log_.impact(next->contact);
+    return true;
+  }
+
+  /// Tells how the contacts have changed in this instant. Returns whether impacts have piled up.
+  bool report() {
+    bool piled_up = false;
+    for (std::size_t i = 0; i < contacts_.size(); ++i) {
+      Status& status = contacts_[i];
+      if (status.sunk) state_.fail(fmt::format("the gap of {} jumps below zero", name_of(i)));
+      const bool faded = have_faded(i);
+      const bool first_time = faded && log_.pile_up(i);
+      if (faded) status.approach.reset();
+      piled_up = piled_up || faded;
+      if (first_time || (!status.resting && (faded || status.pressed))) {
+        status.resting = true;
+        log_.change(i, Happening::rest);
+      }
+      if (status.resting && !status.closed) {
+        status.resting = status.sticking = false;
+        log_.change(i, Happening::release);
+      }
+      if (status.resting && status.stuck &&
+          std::exchange(status.sticking, *status.stuck) != *status.stuck)
+        log_.change(i, *status.stuck ? Happening::stick : Happening::slip);
+    }
+    return piled_up;
+  }
+
+ private:
+  static constexpr std::size_t ordered_impacts = 1000;
+  static constexpr std::size_t resolved_impacts = 10'000;
+
+  struct Status {
+    bool inside = false;  // It has passed the surface while the contact did not apply.
+    bool resting = false, sticking = false;  // As the rows have it.
+    std::optional<Real> gap_before{};
+    // Of its last impact.
+    std::optional<Real> approach{};
+    Real restitution = Real(1.0);
+    std::size_t turn = 0;
+    // The last verdict.
+    bool touches = false, sunk = false, closed = false, pressed = false;
+    std::optional<bool> stuck{};
+  };
+
+  [[nodiscard]] const std::vector<Guard>& guards() const { return state_.regime().guards; }
+  [[nodiscard]] bool is_gap(std::size_t k) const {
+    return k < guards().size() && guards()[k].kind == Guard::event &&
+           guards()[k].owner < contacts_.size();
+  }
+  [[nodiscard]] const std::string& name_of(std::size_t contact) const {
+    return state_.part.events[contact].name;
+  }
+
+  void find_faces() {
+    faces_.clear();
+    for (Status& status : contacts_) {
+      status.sunk = status.closed = status.pressed = false;
+      status.stuck.reset();
+    }
+    for (std::size_t k = 0; is_gap(k); ++k) {
+      const std::size_t contact = guards()[k].owner;
+      Status& status = contacts_[contact];
+      const Motion& motion = judge_[k];
+      if (motion.undefined())
+        state_.fail(fmt::format("the gap of {} is not a number", name_of(contact)));
+      status.inside = status.inside && motion.sign < 0;
+      const bool touched = std::exchange(status.touches, false);
+      if (status.inside || (motion.sign > 0 && motion.order == 0 && !touched)) continue;
+      Face<Real> face(state_, contact, kink_levels(state_, contact));
+      const Real blur = face.blur(judge_.slack());
+      const Real depth =
+          smaller<Real>(status.gap_before.value_or(Real(0.0)), Real(0.0)) - face.gap.value;
+      const bool clear = motion.order == 0 && abs(face.gap.value - state_.offsets[contact]) > blur;
+      if (!face.applies || (clear && depth > blur)) {
+        status.sunk = face.applies && status.gap_before;
+        status.inside = !status.sunk && motion.sign < 0;
+      } else if (!clear || face.gap.value < blur) {
+        status.touches = true;
+        state_.offsets[contact] = face.gap.value;
+        std::ranges::move(faces_at(state_, judge_, std::move(face)), std::back_inserter(faces_));
+      }
+    }
+    set_thresholds();
+  }
+
+  // A speed is nothing if rounding explains it, or if the forces undo it before the clock can tick.
+  void set_thresholds() {
+    Real drive(0.0);
+    for (const Face<Real>& face : faces_) {
+      for (const auto* axis : {&face.normal, &face.tangent}) {
+        if (axis->mobility.value > 0)
+          drive = larger<Real>(drive, abs(axis->acceleration.value) / sqrt(axis->mobility.value));
+      }
+    }
+    for (Face<Real>& face : faces_) {
+      const Real pull = drive * sqrt(face.mobility.normal);
+      const Real noise = 2 * face.normal.speed.error;
+      const Real& restitution = contacts_[face.contact].restitution;
+      // Rounding can make up for the loss of a nearly elastic bounce.
+      const Real patience =
+          restitution < 1 ? smaller<Real>(1 / (1 - restitution), Real(1e6)) : Real(0.0);
+      face.closing_speed = noise + pull * judge_.slack() / 4;
+      face.lasting_speed = noise * larger<Real>(Real(16.0), patience) + pull * judge_.slack();
+      face.sticking_speed =
+          32 * face.tangent.speed.error + drive * sqrt(face.mobility.tangent) * judge_.slack();
+      if (!classical_) continue;
+      const Real overshoot = face.gap.error + epsilon<Real>() * abs(face.gap.value);
+      face.lasting_speed += sqrt(4096 * pull * overshoot);
+      face.sticking_speed = larger(face.sticking_speed, slip_at_root(face.contact));
+    }
+  }
+
+  // A classical method stops short of a root, or beyond it.
+  [[nodiscard]] Real slip_at_root(std::size_t contact) const {
+    for (std::size_t k = 0; k < guards().size(); ++k) {
+      const Guard& guard = guards()[k];
+      if (guard.kind == Guard::slip && state_.key.holds[guard.owner].owner == contact &&
+          judge_[k].order > 0)
+        return 2 * abs(judge_.value(guard.slot).value);
+    }
+    return Real(0.0);
+  }
+
+  void complete_verdicts() {
+    for (std::size_t k = 0; k < guards().size(); ++k) {
+      const Guard& guard = guards()[k];
+      if (is_gap(k) && contacts_[guard.owner].touches) judge_gap(k);
+      if (!guard.is_of_contact()) continue;
+      const std::size_t contact = state_.key.holds[guard.owner].owner;
+      Status& status = contacts_[contact];
+      if (guard.kind == Guard::press) status.pressed = status.pressed || judge_[k].sign > 0;
+      const bool still = guard.kind != Guard::slip || judge_[k].sign == 0;
+      const bool grips =
+          std::ranges::find(faces_, contact, &Face<Real>::contact)->friction.value > 0;
+      if (guard.kind != Guard::press)
+        status.stuck = status.stuck.value_or(false) || (still && grips);
+    }
+  }
+
+  void judge_gap(std::size_t k) {
+    const std::size_t contact = guards()[k].owner;
+    const std::vector<Real> levels = kink_levels(state_, contact);
+    std::size_t faces = 0;
+    const Face<Real>* present = nullptr;
+    for (const Face<Real>& face : faces_) {
+      faces += face.contact == contact ? 1 : 0;
+      if (face.contact == contact && face.levels == levels) present = &face;
+    }
+    if (guards()[k].held) {
+      keep_kinks(contact, faces > 1);
+    } else if (present == nullptr) {
+      judge_.reconsider(k, 1, 1);
+    } else if (!present->may_last()) {
+      judge_.overrule(k, {1, 1});
+    }
+    contacts_[contact].closed = guards()[k].held || judge_[k].sign == 0;
+  }
+
+  // The forces have chosen the face, so its switches do not follow what rounding leaves of the
+  // motion.
+  void keep_kinks(std::size_t contact, bool in_corner) {
+    const std::vector<Node>& kinks = state_.form_of(contact).contact->kinks;
+    for (std::size_t k = 0; k < guards().size(); ++k) {
+      const Guard& guard = guards()[k];
+      if (!holds_.disagrees(k) || !(in_corner || judge_[k].sign == 0) ||
+          std::ranges::count(kinks, state_.regime().tape.latches[guard.owner]) == 0)
+        continue;
+      const int side = guard.kind == Guard::sign && state_.levels[guard.owner] < 0 ? -1 : 1;
+      judge_.overrule(k, {side, judge_.reconsider(k, 2, 1).order});
+    }
+  }
+
+  // Whether its impacts have ended only because they became too small to resolve.
+  [[nodiscard]] bool have_faded(std::size_t contact) const {
+    const Status& status = contacts_[contact];
+    const int recent = status.approach ? log_.recent_impacts(contact) : 0;
+    return recent > 0 && std::ranges::any_of(faces_, [&](const Face<Real>& face) {
+             if (face.contact != contact || !face.may_last()) return false;
+             return (recent > 1 && *status.approach <= 0x1p24 * face.lasting_speed) ||
+                    (status.restitution > 0 &&
+                     status.restitution * *status.approach <= 2 * face.lasting_speed);
+           });
+  }
+
+  bool pass_to_limit() {
+    std::vector<const Face<Real>*> repeating;
+    bool loses = false;
+    for (const Face<Real>& face : faces_) {
+      const Status& status = contacts_[face.contact];
+      if (status.turn + ordered_impacts < cascade_) continue;
+      repeating.push_back(&face);
+      loses = loses || status.restitution < 0.999;
+    }
+    if (!loses) return false;
+    apply_impacts_for_ever(state_, repeating);
+    for (const Face<Real>* face : repeating) contacts_[face->contact].approach = Real(0.0);
+    return true;
+  }
+
+  [[noreturn]] void fail_without_forces(const std::vector<const Face<Real>*>& lasting) const {
+    std::vector<std::string> names;
+    for (const Face<Real>* face : lasting) names.push_back(name_of(face->contact));
+    const bool rough = std::ranges::any_of(lasting, &Face<Real>::is_rough);
+    state_.fail(fmt::format(
+        "no contact forces at {} agree with the motion: {}", fmt::join(names, ", "),
+        rough ? "friction jams the contact (a Painlevé configuration)" : "the body is crushed"));
+  }
+
+  State<Real>& state_;
+  Judge<Real>& judge_;
+  Holds<Real>& holds_;
+  ContactLog& log_;
+  bool classical_;
+  Support<Real> support_;
+  std::vector<Status> contacts_;
+  std::vector<Face<Real>> faces_;  // Those that touch.
+  std::size_t cascade_ = 0;        // Impacts since the clock last moved by more than its rounding.
+};
+
+}  // namespace carom::hybrid

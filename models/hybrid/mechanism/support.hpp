@@ -1,0 +1,143 @@
+#pragma once
+
+#include "models/hybrid/engine/holds.hpp"
+#include "models/hybrid/mechanism/faces.hpp"
+
+namespace carom::hybrid {
+
+/// Chooses the lasting contacts among the faces that neither close nor open. Where forces and
+/// accelerations are zero, as at a release, the judge's series of the regime in question decide.
+template <class Real>
+class Support {
+ public:
+  Support(State<Real>& state, Judge<Real>& judge, Holds<Real>& holds)
+      : state_(state), judge_(judge), holds_(holds) {}
+
+  void start() { known_.clear(); }
+  void begin_instant() { leniency_ = 1; }
+
+  /// Enters the regime that holds them, and leaves the judge's verdicts on it. Returns false if
+  /// there is none.
+  bool choose(const std::vector<const Face<Real>*>& faces) {
+    faces_ = faces;
+    ContactProblem<Real> problem = pose();
+    std::vector<Grip> guess;
+    for (std::size_t i = 0; i < faces.size(); ++i)
+      guess.push_back(first_guess(*faces[i], problem.contacts[i].closed));
+    const auto objection = [&](const std::vector<Grip>& grips) { return try_out(grips, problem); };
+    for (; leniency_ < 0x1p24; leniency_ *= 64) {
+      const auto grips = problem.solve(guess, leniency_, objection);
+      if (!grips) continue;
+      known_.clear();
+      for (std::size_t i = 0; i < faces.size(); ++i)
+        known_[{faces[i]->contact, faces[i]->levels}] = (*grips)[i];
+      return true;
+    }
+    return false;
+  }
+
+  void let_go() { enter({}); }
+
+ private:
+  [[nodiscard]] ContactProblem<Real> pose() const {
+    ContactProblem<Real> problem;
+    problem.complete = std::ranges::count(state_.key.holds, Hold::contact, &Hold::kind) ==
+                       std::ssize(state_.key.holds);
+    for (const Face<Real>* face : faces_) {
+      const Real& slip = face->tangent.speed.value;
+      const Grip closed = !face->is_rough()                   ? Grip::smooth
+                          : abs(slip) <= face->sticking_speed ? Grip::stuck
+                          : slip > 0                          ? Grip::forward
+                                                              : Grip::backward;
+      problem.contacts.push_back({face->friction, closed});
+      for (const std::size_t axis : {0, 1}) {
+        problem.free.push_back(face->axis(axis).acceleration);
+        auto& row = problem.mobility.emplace_back();
+        for (std::size_t j = 0; j < 2 * faces_.size(); ++j)
+          row.push_back(
+              Face<Real>::dot(face->axis(axis).gradient, faces_[j / 2]->axis(j % 2).response));
+      }
+    }
+    return problem;
+  }
+
+  // Where several motions are possible, a contact keeps its state, and a new one opens if it would
+  // alone. One with no force stays closed, which keeps it from drifting.
+  [[nodiscard]] Grip first_guess(const Face<Real>& face, Grip closed) const {
+    const auto found = known_.find({face.contact, face.levels});
+    if (found == known_.end()) {
+      return face.normal.acceleration.value > 64 * face.normal.acceleration.error ? Grip::open
+                                                                                  : closed;
+    }
+    return found->second == Grip::open || closed == Grip::stuck ? found->second : closed;
+  }
+
+  void enter(const std::vector<Hold>& contacts) {
+    RegimeKey key = state_.key;
+    std::erase_if(key.holds, [](const Hold& hold) { return hold.kind == Hold::contact; });
+    key.holds.insert(key.holds.end(), contacts.begin(), contacts.end());
+    // Stable, since the forces are solved for in the order in which the problem has found them.
+    std::ranges::stable_sort(key.holds, {}, &Hold::kind);
+    if (key == state_.key) return;
+    state_.enter(key);
+    judge_.forget_hold();
+  }
+
+  // The switches select the first face that is held, and the others are told apart from it.
+  Hold hold_of(const Face<Real>& face, Grip grip, bool is_first) {
+    Hold hold{.kind = Hold::contact, .owner = face.contact, .grip = grip};
+    const std::vector<Node>& kinks = state_.form_of(face.contact).contact->kinks;
+    for (std::size_t i = 0; i < kinks.size(); ++i) {
+      Real& level = state_.levels[state_.latch_of(kinks[i])];
+      if (!is_first)
+        hold.branches.push_back(static_cast<int>(static_cast<double>(face.levels[i] - level)));
+      if (is_first && std::exchange(level, face.levels[i]) != face.levels[i]) state_.touch_steady();
+    }
+    return hold;
+  }
+
+  std::optional<std::size_t> try_out(const std::vector<Grip>& grips,
+                                     const ContactProblem<Real>& problem) {
+    std::vector<Hold> contacts;
+    std::vector<std::size_t> held;
+    for (std::size_t i = 0; i < grips.size(); ++i) {
+      if (grips[i] == Grip::open) continue;
+      contacts.push_back(hold_of(*faces_[i], grips[i],
+                                 contacts.empty() || contacts.back().owner != faces_[i]->contact));
+      held.push_back(i);
+    }
+    enter(contacts);
+    holds_.judge_afresh();
+
+    const std::vector<Hold>& all = state_.key.holds;
+    const auto first =
+        static_cast<std::size_t>(std::ranges::find(all, Hold::contact, &Hold::kind) - all.begin());
+    const std::vector<Guard>& guards = state_.regime().guards;
+    for (std::size_t k = 0; k < guards.size(); ++k) {
+      const Guard& guard = guards[k];
+      if (guard.is_of_contact()) {
+        const std::size_t face = held[guard.owner - first];
+        const bool starts =
+            guard.kind == Guard::slip && problem.contacts[face].closed == Grip::stuck;
+        const Motion& motion = judge_.reconsider(k, starts ? 1 : 0, leniency_);
+        if (motion.sign < 0 || motion.undefined()) return face;
+      }
+      for (std::size_t i = 0; guard.kind == Guard::event && !guard.held && i < grips.size(); ++i) {
+        const Face<Real>& face = *faces_[i];
+        if (face.contact != guard.owner || face.levels != kink_levels(state_, face.contact))
+          continue;
+        if (judge_.reconsider(k, 2, leniency_).sign < 0) return i;
+      }
+    }
+    return std::nullopt;
+  }
+
+  State<Real>& state_;
+  Judge<Real>& judge_;
+  Holds<Real>& holds_;
+  std::vector<const Face<Real>*> faces_;
+  std::map<std::pair<std::size_t, std::vector<Real>>, Grip> known_;  // The last choice.
+  double leniency_ = 1;
+};
+
+}  // namespace carom::hybrid
