@@ -105,6 +105,7 @@ class Parser {
     } else if (take("(")) {
       parse(loosest);
       expect(")");
+      parse_primes();
     } else if (!rest().empty() && starts_number(rest().front())) {
       parse_number();
     } else if (!word().empty()) {
@@ -132,6 +133,10 @@ class Parser {
     const std::size_t index = indices_.try_emplace(name, names_.size()).first->second;
     if (index == names_.size()) names_.emplace_back(name);
     postfix_.push_back({.operation = Operation::name, .name = index, .position = start});
+    parse_primes();
+  }
+
+  void parse_primes() {
     for (std::size_t primes = 1; take("'"); ++primes) {
       if (primes > 4) fail("at most 4 primes may follow a name");
       postfix_.push_back({Operation::derivative, 1});

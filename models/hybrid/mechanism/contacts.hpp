@@ -36,6 +36,7 @@ class Contacts {
   void start() {
     contacts_.assign(state_.part.contacts, {});
     support_.start();
+    low_bounces_ = 0;
   }
 
   /// `gaps` has the values before any switch or event has acted, unless the run is starting.
@@ -99,6 +100,8 @@ class Contacts {
     }
     status.approach = -next->normal.speed.value;
     status.turn = cascade_;
+    if (cascade_ == 1)
+      low_bounces_ = *status.approach < next->lowest_bounce ? low_bounces_ + 1 : low_bounces_ / 2;
     log_.impact(next->contact);
     return true;
   }
@@ -173,11 +176,11 @@ class Contacts {
       const Real blur = face.blur(judge_.slack());
       const Real depth =
           smaller<Real>(status.gap_before.value_or(Real(0.0)), Real(0.0)) - face.gap.value;
-      const bool clear = motion.order == 0 && abs(face.gap.value - state_.offsets[contact]) > blur;
-      if (!face.applies || (clear && depth > blur)) {
+      const Real surface = larger<Real>(state_.offsets[contact], Real(0.0));
+      if (!face.applies || (motion.order == 0 && depth > blur)) {
         status.sunk = face.applies && status.gap_before;
         status.inside = !status.sunk && motion.sign < 0;
-      } else if (!clear || face.gap.value < blur) {
+      } else if (motion.order > 0 || motion.sign < 0 || face.gap.value <= surface + blur) {
         status.touches = true;
         state_.offsets[contact] = face.gap.value;
         std::ranges::move(faces_at(state_, judge_, std::move(face)), std::back_inserter(faces_));
@@ -195,6 +198,12 @@ class Contacts {
           drive = larger<Real>(drive, abs(axis->acceleration.value) / sqrt(axis->mobility.value));
       }
     }
+    // Between several faces, the rounding of the gaps can feed bounces that are lower than it.
+    const auto has_sunk = [](const Face<Real>& face) {
+      return face.gap.value < -16 * face.gap.error;
+    };
+    const bool rattles = faces_.size() > 1 &&
+                         (low_bounces_ > ordered_impacts || std::ranges::any_of(faces_, has_sunk));
     for (Face<Real>& face : faces_) {
       const Real pull = drive * sqrt(face.mobility.normal);
       const Real noise = 2 * face.normal.speed.error;
@@ -206,9 +215,11 @@ class Contacts {
       face.lasting_speed = noise * larger<Real>(Real(16.0), patience) + pull * judge_.slack();
       face.sticking_speed =
           32 * face.tangent.speed.error + drive * sqrt(face.mobility.tangent) * judge_.slack();
+      face.lowest_bounce = sqrt(64 * pull * face.gap.error);
+      if (rattles) face.lasting_speed += sqrt(64 * pull * (face.gap.error + abs(face.gap.value)));
       if (!classical_) continue;
-      const Real overshoot = face.gap.error + epsilon<Real>() * abs(face.gap.value);
-      face.lasting_speed += sqrt(4096 * pull * overshoot);
+      face.lasting_speed +=
+          sqrt(4096 * pull * (face.gap.error + epsilon<Real>() * abs(face.gap.value)));
       face.sticking_speed = larger(face.sticking_speed, slip_at_root(face.contact));
     }
   }
@@ -317,7 +328,8 @@ class Contacts {
   Support<Real> support_;
   std::vector<Status> contacts_;
   std::vector<Face<Real>> faces_;  // Those that touch.
-  std::size_t cascade_ = 0;        // Impacts since the clock last moved by more than its rounding.
+  std::size_t low_bounces_ = 0;
+  std::size_t cascade_ = 0;  // Impacts since the clock last moved by more than its rounding.
 };
 
 }  // namespace carom::hybrid

@@ -74,6 +74,7 @@ struct Face {
 
   // Speeds that rounding explains.
   Real closing_speed = Real(0.0), lasting_speed = Real(0.0), sticking_speed = Real(0.0);
+  Real lowest_bounce = Real(0.0);  ///< The speed of one that the gap can show.
 
   [[nodiscard]] bool closes() const { return normal.speed.value < -closing_speed; }
   [[nodiscard]] bool may_last() const { return !closes() && normal.speed.value <= lasting_speed; }
