@@ -28,9 +28,10 @@ template <class Real>
 class CrossingFinder {
  public:
   /// `noise` is the error of p(0). Known roots at the start must have been set to exactly zero. A
-  /// step shorter than `shortest` is of no use.
+  /// step shorter than `shortest` is of no use. With `from_root`, p(0) is zero by definition, and
+  /// no dip is too shallow.
   std::optional<Crossing<Real>> find(std::span<const Real> p, const Real& noise,
-                                     const Real& shortest) {
+                                     const Real& shortest, bool from_root = false) {
     if (p[0] < 0) return Crossing<Real>{Real(0.0)};
     std::size_t known = 0;
     while (known < p.size() && p[known] == 0) ++known;
@@ -49,7 +50,8 @@ class CrossingFinder {
       const bool can_refine = enters > shortest && value_at(p, Real(enters / 2)) > 64 * noise;
       for (const double part : {0.5, 1.0, 0.25, 0.75, 0.0625}) {
         const Real x = enters + (leaves - enters) * part;
-        if (value_at(p, x) >= -(noise + rounding * size_at(p, x))) continue;
+        if (value_at(p, x) >= -((from_root ? Real(0.0) : noise) + rounding * size_at(p, x)))
+          continue;
         const Real root = value_at(rest, enters) <= 0 ? enters : polish_root(rest, enters, x, true);
         const bool steep = size_at(rest, root) <= 256 * root * abs(slope_at(rest, root));
         return steep || !can_refine ? Crossing<Real>{root} : Crossing<Real>{enters, false};

@@ -64,7 +64,6 @@ class Planner {
     if (is_linear(node)) degree_[node] = in_time;
     if (term.op == Op::mul) factors = std::min(unbounded, factors_[term.a] + factors_[term.b]);
     factors_[node] = factors;
-    tape_.high_degree = tape_.high_degree || factors >= 6;
   }
 
   void need(Node node) {
@@ -115,6 +114,7 @@ class Planner {
       const bool swapped = degree(term.b) < degree(term.a);
       emit(term.a == term.b ? Recurrence::square : Recurrence::product, node,
            swapped ? term.b : term.a, swapped ? term.a : term.b);
+      if (factors_[node] >= 6) tape_.long_products.push_back(tape_.recurrences.back());
       // Near its zero, such a product has all its weight beyond the last term of a series.
       if (factors_[node] > 16) tape_.singular.push_back(node);
     } else if (term.op == Op::div) {
@@ -175,6 +175,9 @@ Tape::Tape(Graph& graph, const Request& request) {
     place(recurrence.out);
     if (recurrence.kind == Recurrence::sum) continue;
     for (Slot* operand : {&recurrence.a, &recurrence.b, &recurrence.c}) place(*operand);
+  }
+  for (Recurrence& product : long_products) {
+    for (Slot* operand : {&product.out, &product.a, &product.b}) place(*operand);
   }
   for (Summand& summand : summands) summand = {slot(summand.factor), slot(summand.slot)};
   for (Flow& flow : flows) flow = {slot(flow.state), slot(flow.rate), flow.first, flow.last};

@@ -80,7 +80,7 @@ struct Tape {
   std::vector<Slot> singular;    ///< Series that may have a pole or a branch point nearby.
   std::vector<Slot> saturating;  ///< Operands of exponentials, whose series say nothing far from 0.
   std::vector<Slot> roots;       ///< Powers, whose series may go on below zero where they cannot.
-  bool high_degree = false;      ///< Whether a product may vanish to more than a series' order.
+  std::vector<Recurrence> long_products;  ///< Those that may vanish to more than a series' order.
 };
 
 }  // namespace carom

@@ -63,7 +63,7 @@ class RegimeBuilder {
     Direction drag{};   // Of sliding friction, which comes with the direction.
     std::unordered_map<Node, Node> other_side{};
     ContactForm::Axis tangent{};
-    Node friction = 0, multiple = 0;
+    Node friction = 0, multiple = 0, pivot = 0;
   };
 
   // In a corner of its gap, a contact is held on faces other than the one that the switches select.
@@ -73,7 +73,7 @@ class RegimeBuilder {
     std::unordered_map<Node, Node> levels;
     for (std::size_t i = 0; i < hold.branches.size(); ++i) {
       levels[form.kinks[i]] = graph_.add(form.kinks[i], graph_.whole(hold.branches[i]));
-      if (hold.branches[i] != 0) frozen_.insert(form.kinks[i]);
+      if (hold.branches[i] != 0 && !hold.only_watches()) frozen_.insert(form.kinks[i]);
     }
     const auto on_face = [&](Node node) {
       return levels.empty() ? node : graph_.substitute({&node, 1}, levels).front();
@@ -164,20 +164,33 @@ class RegimeBuilder {
     return matrix.solve(lacks);
   }
 
+  std::vector<Constraint*> acting_constraints() {
+    std::vector<Constraint*> acting;
+    for (std::size_t k = 0; k < constraints_.size(); ++k) {
+      if (k >= key_.holds.size() || !key_.holds[k].only_watches())
+        acting.push_back(&constraints_[k]);
+    }
+    return acting;
+  }
+
   void add_forces() {
     std::vector<Node> levels;
     std::vector<Node> lacks;
     std::vector<Direction> forces;
-    for (const Constraint& constraint : constraints_) {
+    const std::vector<Constraint*> acting = acting_constraints();
+    for (const Constraint* each : acting) {
+      const Constraint& constraint = *each;
       levels.push_back(constraint.level);
       lacks.push_back(graph_.neg(in_time(graph_, constraint.level, mode_.rates)));
       Direction& force = forces.emplace_back(constraint.direction);
       for (const auto& [variable, component] : constraint.drag)
         force[variable] = graph_.add(force[variable], component);
     }
-    const std::vector<Node> sizes = multiples(levels, forces, lacks, &pivots_);
+    std::vector<Node> pivots;
+    const std::vector<Node> sizes = multiples(levels, forces, lacks, &pivots);
     for (std::size_t k = 0; k < sizes.size(); ++k) {
-      constraints_[k].multiple = sizes[k];
+      acting[k]->multiple = sizes[k];
+      acting[k]->pivot = pivots[k];
       for (const auto& [variable, component] : forces[k])
         rates_[variable - 1] = graph_.add(rates_[variable - 1], graph_.mul(sizes[k], component));
     }
@@ -263,6 +276,8 @@ class RegimeBuilder {
             Guard::pull, k,
             hold.is_slide() ? constraint.multiple : graph_.mul(constraint.multiple, stiffness));
         if (hold.is_slide()) add_guard(Guard::push, k, graph_.sub(Graph::one, constraint.multiple));
+      } else if (hold.only_watches()) {
+        add_guard(Guard::other_face, k, constraint.gap);
       } else {
         add_guard(Guard::press, k, constraint.multiple);
       }
@@ -273,7 +288,7 @@ class RegimeBuilder {
       } else if (slip_sign(hold.grip) != 0) {
         add_guard(Guard::slip, k,
                   graph_.mul(graph_.whole(slip_sign(hold.grip)), constraint.tangent.speed));
-        held.give = graph_.div(pivots_[k], stiffness);
+        held.give = graph_.div(constraint.pivot, stiffness);
       }
       request_.values.insert(request_.values.end(), {held.gap, held.level, held.give});
     }
@@ -283,10 +298,10 @@ class RegimeBuilder {
     for (const bool of_gaps : {true, false}) {
       std::vector<Node> residuals;
       std::vector<Direction> directions;
-      for (const Constraint& constraint : constraints_) {
-        if (of_gaps && constraint.gap == constraint.level) continue;
-        residuals.push_back(of_gaps ? constraint.gap : constraint.level);
-        directions.push_back(of_gaps ? constraint.shift : constraint.direction);
+      for (const Constraint* constraint : acting_constraints()) {
+        if (of_gaps && constraint->gap == constraint->level) continue;
+        residuals.push_back(of_gaps ? constraint->gap : constraint->level);
+        directions.push_back(of_gaps ? constraint->shift : constraint->direction);
       }
       const std::vector<Node> sizes = multiples(residuals, directions, residuals);
       Direction total;
@@ -343,7 +358,7 @@ class RegimeBuilder {
   Graph graph_;  // A copy, so that a regime does not depend on which others were compiled before.
   std::vector<Node> rates_;
   std::vector<Constraint> constraints_;  // One for each hold, then the tangents of stuck contacts.
-  std::vector<Node> pivots_;
+
   std::set<Node> frozen_;
   Tape::Request request_;
 };

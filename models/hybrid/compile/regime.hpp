@@ -35,6 +35,7 @@ struct Hold {
   std::vector<std::size_t> other_states{};
   Grip grip = Grip::open;
 
+  [[nodiscard]] bool only_watches() const { return kind == contact && grip == Grip::open; }
   [[nodiscard]] bool is_slide() const { return kind >= switch_slide; }
   // NOLINTNEXTLINE(modernize-use-nullptr)
   friend auto operator<=>(const Hold&, const Hold&) = default;
@@ -60,8 +61,9 @@ struct Guard {
     press,         ///< A contact's normal force.
     cone_forward,  ///< The friction that a stuck contact has to spare against that slip.
     cone_backward,
-    slip,    ///< The speed of a sliding contact.
-    domain,  ///< A root, which must not be negative.
+    other_face,  ///< The gap of a face that is not held, beside two that are.
+    slip,        ///< The speed of a sliding contact.
+    domain,      ///< A root, which must not be negative.
   };
 
   Kind kind;

@@ -33,9 +33,13 @@ class TaylorStepper final : public Stepper<Real> {
   Step<Real> plan(const Real& limit, bool after_instant) override {
     state_.project();
     noise_ = nullptr;
-    if (after_instant && state_.regime().tape.high_degree) next_scale_ *= 0x1p-20;
+
     const Real shortest = 4 * epsilon<Real>() * state_.elapsed();
-    const bool expanded = stalls_ < 8 && expand();
+    bool expanded = stalls_ < 8 && expand();
+    if (expanded && after_instant && hides_a_product()) {
+      next_scale_ *= 0x1p-20;
+      expanded = expand();
+    }
     if (!expanded || scale_ * reach_ <= shortest) return creep(limit, expanded && !after_instant);
     creeps_ = 0;
     next_scale_ = smaller<Real>(scale_ * reach_, 2 * larger(span_, state_.elapsed()));
@@ -114,6 +118,20 @@ class TaylorStepper final : public Stepper<Real> {
       if (attempt == 1 && !noisy) scale_ = next_scale_ * 0x1p48;
     }
     return false;
+  }
+
+  // Whether a product starts so flatly that its series may show nothing of it. Steps that start
+  // short, and grow by a bounded factor, see it in time.
+  [[nodiscard]] bool hides_a_product() const {
+    const auto size = [&](Slot slot, std::size_t terms) {
+      return size_at<Real>(state_.series().series(slot).first(terms), Real(reach_));
+    };
+    const std::size_t all = state_.order + 1;
+    return std::ranges::any_of(state_.regime().tape.long_products,
+                               [&](const Tape::Recurrence& product) {
+                                 return size(product.out, 6) <= 0x1p-30 * size(product.out, all) &&
+                                        size(product.a, all) > 0 && size(product.b, all) > 0;
+                               });
   }
 
   // Takes the operand of a root as zero where it is so within rounding.
@@ -232,7 +250,7 @@ class TaylorStepper final : public Stepper<Real> {
                                      : p[0] <= 0 && p[0] >= -noise ? 1
                                                                    : 0),
                   Real(0.0));
-      const auto crossing = finder_.find(p, noise, shortest / step.length);
+      const auto crossing = finder_.find(p, noise, shortest / step.length, known > 0);
       if (!crossing) continue;
       step = {step.length * crossing->at, step.reaches_limit && crossing->at == 1};
       if (crossing->certain) step.trigger = k;

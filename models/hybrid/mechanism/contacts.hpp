@@ -202,8 +202,8 @@ class Contacts {
     const auto has_sunk = [](const Face<Real>& face) {
       return face.gap.value < -16 * face.gap.error;
     };
-    const bool rattles = faces_.size() > 1 &&
-                         (low_bounces_ > ordered_impacts || std::ranges::any_of(faces_, has_sunk));
+    const bool rattles = (faces_.size() > 1 && low_bounces_ > ordered_impacts) ||
+                         std::ranges::any_of(faces_, has_sunk);
     for (Face<Real>& face : faces_) {
       const Real pull = drive * sqrt(face.mobility.normal);
       const Real noise = 2 * face.normal.speed.error;
@@ -216,15 +216,15 @@ class Contacts {
       face.sticking_speed =
           32 * face.tangent.speed.error + drive * sqrt(face.mobility.tangent) * judge_.slack();
       face.lowest_bounce = sqrt(64 * pull * face.gap.error);
+      face.sticking_speed = larger(face.sticking_speed, slip_at_root(face.contact));
       if (rattles) face.lasting_speed += sqrt(64 * pull * (face.gap.error + abs(face.gap.value)));
       if (!classical_) continue;
       face.lasting_speed +=
           sqrt(4096 * pull * (face.gap.error + epsilon<Real>() * abs(face.gap.value)));
-      face.sticking_speed = larger(face.sticking_speed, slip_at_root(face.contact));
     }
   }
 
-  // A classical method stops short of a root, or beyond it.
+  // What is left of a slip that the judge has found at zero.
   [[nodiscard]] Real slip_at_root(std::size_t contact) const {
     for (std::size_t k = 0; k < guards().size(); ++k) {
       const Guard& guard = guards()[k];
@@ -239,7 +239,7 @@ class Contacts {
     for (std::size_t k = 0; k < guards().size(); ++k) {
       const Guard& guard = guards()[k];
       if (is_gap(k) && contacts_[guard.owner].touches) judge_gap(k);
-      if (!guard.is_of_contact()) continue;
+      if (!guard.is_of_contact() || guard.kind == Guard::other_face) continue;
       const std::size_t contact = state_.key.holds[guard.owner].owner;
       Status& status = contacts_[contact];
       if (guard.kind == Guard::press) status.pressed = status.pressed || judge_[k].sign > 0;

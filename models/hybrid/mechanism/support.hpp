@@ -106,6 +106,16 @@ class Support {
                                  contacts.empty() || contacts.back().owner != faces_[i]->contact));
       held.push_back(i);
     }
+    // With two faces held, the switches between them no longer show when a third is reached.
+    for (std::size_t i = 0; i < grips.size(); ++i) {
+      if (grips[i] != Grip::open) continue;
+      const auto beside = [&](const Hold& hold) {
+        return hold.owner == faces_[i]->contact && hold.grip != Grip::open;
+      };
+      if (std::ranges::count_if(contacts, beside) < 2) continue;
+      contacts.push_back(hold_of(*faces_[i], Grip::open, false));
+      held.push_back(i);
+    }
     enter(contacts);
     holds_.judge_afresh();
 
@@ -119,7 +129,15 @@ class Support {
         const std::size_t face = held[guard.owner - first];
         const bool starts =
             guard.kind == Guard::slip && problem.contacts[face].closed == Grip::stuck;
-        const Motion& motion = judge_.reconsider(k, starts ? 1 : 0, leniency_);
+        if (guard.kind == Guard::slip && !starts) {
+          judge_.overrule(k, {1, 0});
+          continue;
+        }
+        const Motion& motion = judge_.reconsider(k,
+                                                 guard.kind == Guard::other_face ? 2
+                                                 : starts                        ? 1
+                                                                                 : 0,
+                                                 leniency_);
         if (motion.sign < 0 || motion.undefined()) return face;
       }
       for (std::size_t i = 0; guard.kind == Guard::event && !guard.held && i < grips.size(); ++i) {
