@@ -19,15 +19,15 @@ class Holds {
       : state_(state), judge_(judge), on_release_(std::move(on_release)) {}
 
   /// Ends with the judge's verdicts standing for a state in which switches and holds agree.
-  /// `settle_contacts` does the same for a mechanism, and says whether it has changed anything.
-  template <class SettleContacts>
-  void settle(const SettleContacts& settle_contacts) {
+  /// `contacts` does the same for a mechanism. An impact that is due cuts this short, since the
+  /// motion is about to change.
+  template <class Contacts>
+  void settle(Contacts& contacts) {
     flips_.clear();
     for (std::size_t pass = 0; pass < 100 + 8 * state_.regime().guards.size(); ++pass) {
       judge_.judge();
-      if (!set_clear_switches() && !release_knocked() && !settle_contacts() && !flip_switch() &&
-          !release_pulled())
-        return;
+      if (set_clear_switches() || release_knocked() || contacts.settle()) continue;
+      if (contacts.impact_is_due() || (!flip_switch() && !release_pulled())) return;
     }
     state_.fail(
         "the switches and contacts of the equations have no state that agrees with the motion");

@@ -68,10 +68,10 @@ class Instant final : private ContactLog {
       contacts_.begin_instant(std::exchange(begun_, true) ? &state_.values(state_.x) : nullptr,
                               burst_ > 0);
     while (!stopped_by_) {
-      holds_.settle([&] { return contacts_.settle(); });
+      holds_.settle(contacts_);
       checks.check_continuous(judge_);
       if (++burst_ > longest_burst) fail_endless();
-      if (take_up_rest()) continue;
+      if (!contacts_.impact_is_due() && take_up_rest()) continue;
       find_due();
       if (due_.empty() && !contacts_.strike() && !contacts_.report()) break;
       for (const Due& due : due_) act(due);
@@ -145,6 +145,8 @@ class Instant final : private ContactLog {
       Status& status = events_[event];
       const Motion& motion = judge_[k];
       if (guards()[k].held || event < state_.part.contacts) continue;
+      // Between the impacts of a cascade, the forces that will follow are not known.
+      if (motion.order > 0 && contacts_.is_in_cascade()) continue;
       if (motion.undefined())
         state_.fail(fmt::format("the guard of the event {} is not a number", rule(event).name));
       if (turns_true(rule(event), status, motion)) {
@@ -398,6 +400,13 @@ class Instant final : private ContactLog {
   }
 
   void prepare_step() {
+    state_.dead_zones.clear();
+    for (std::size_t i = 0; !state_.key.holds.empty() && i < state_.regime().tape.flows.size();
+         ++i) {
+      const Noisy<Real>& rate = judge_.value(state_.regime().tape.flows[i].rate);
+      state_.dead_zones.push_back(abs(rate.value) <= 2 * rate.error ? Real(2 * rate.error)
+                                                                    : Real(0.0));
+    }
     for (std::size_t k = 0; k < guards().size(); ++k) {
       const Guard& guard = guards()[k];
       state_.sides[k] = judge_[k].sign;

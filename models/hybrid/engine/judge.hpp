@@ -27,15 +27,15 @@ class Judge {
   /// `trigger` is the guard whose root ended the step: it is at zero, whatever its value says.
   /// Guards that reach zero within `slack` of now are at zero too.
   void begin(std::optional<std::size_t> trigger, const Real& scale, const Real& slack) {
-    pin_.reset();
-    if (trigger) pin_ = Pin{identity(state_.regime().guards[*trigger]), std::nullopt};
+    pins_.clear();
+    if (trigger) pins_.push_back({identity(state_.regime().guards[*trigger]), std::nullopt});
     scale_ = scale;
     slack_ = slack;
   }
 
   /// The holds are numbered anew.
   void forget_hold() {
-    if (pin_ && pin_->guard.first >= Guard::pull) pin_.reset();
+    std::erase_if(pins_, [](const Pin& pin) { return pin.guard.first >= Guard::pull; });
   }
 
   void judge() {
@@ -85,14 +85,15 @@ class Judge {
  private:
   using Identity = std::pair<Guard::Kind, std::size_t>;
 
+  // A guard that counts as zero for the rest of the instant, unless its value changes.
   struct Pin {
     Identity guard;
-    std::optional<Real> value;
+    std::optional<Real> size;
   };
 
   [[nodiscard]] Identity identity(const Guard& guard) const {
-    return {guard.kind,
-            guard.is_switch() ? state_.regime().tape.latches[guard.owner] : guard.owner};
+    if (guard.is_switch()) return {Guard::sign, state_.regime().tape.latches[guard.owner]};
+    return {guard.kind, guard.owner};
   }
 
   void expand_to(std::size_t order) {
@@ -110,9 +111,13 @@ class Judge {
       if (is_finite(c[1].value)) noise += abs(c[1].value) * (slack_ / scale_);
     }
     bool at_zero = abs(value) <= noise;
-    if (pin_ && pin_->guard == identity(guard)) {
-      if (!pin_->value) pin_->value = value;
-      at_zero = at_zero || abs(value - *pin_->value) <= noise;
+    const auto pin = std::ranges::find(pins_, identity(guard), &Pin::guard);
+    if (pin != pins_.end()) {
+      // Of a floor's two guards, the nearer is the one at its root.
+      if (!pin->size && (guard.kind != Guard::floor_below || value < 0.5)) pin->size = abs(value);
+      at_zero = at_zero || (pin->size && abs(abs(value) - *pin->size) <= noise);
+    } else if (at_zero && guard.is_switch()) {
+      pins_.push_back({identity(guard), Real(abs(value))});
     }
     if (!at_zero) return {value > 0 ? 1 : -1, 0};
     for (std::size_t k = 1; guard.moving && k < c.size(); ++k) {
@@ -126,7 +131,7 @@ class Judge {
   Jets* jets_ = nullptr;
   std::size_t reached_ = 0;
   Real scale_, slack_;
-  std::optional<Pin> pin_;
+  std::vector<Pin> pins_;
   std::vector<Motion> motions_;
 };
 

@@ -56,6 +56,7 @@ class State {
     work_ = &found->second;
     sides.assign(regime().guards.size(), 1);
     known_roots.assign(regime().guards.size(), 0);
+    dead_zones.clear();
     touch_steady();
   }
 
@@ -176,6 +177,9 @@ class State {
   /// By event: the guard's value at the last impact, which stands for zero while the body stays
   /// that near. So no bounce is too low to get back above the floor.
   std::vector<Real> offsets;
+  /// By flow, while anything is held: a rate up to this is what rounding leaves of forces that
+  /// cancel. Taken as it is, it would move a body at rest over a long step.
+  std::vector<Real> dead_zones;
   // By guard: the side that it is on, and how many of its first coefficients are known to be zero.
   std::vector<int> sides;
   std::vector<std::size_t> known_roots;

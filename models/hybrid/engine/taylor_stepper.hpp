@@ -111,7 +111,12 @@ class TaylorStepper final : public Stepper<Real> {
       if (noisy || attempt > 1) {
         expand_with_noise();
       } else {
-        state_.values(state_.x).expand(scale_, 1, state_.order);
+        Taylor<Real>& series = state_.values(state_.x);
+        for (std::size_t i = 1; i < state_.dead_zones.size(); ++i) {
+          Real& rate = series[state_.regime().tape.flows[i].rate];
+          if (abs(rate) <= state_.dead_zones[i]) rate = Real(0.0);
+        }
+        series.expand(scale_, 1, state_.order);
       }
       this->evaluations += static_cast<double>(state_.order);
       if (measure()) return true;

@@ -42,10 +42,12 @@ class Contacts {
   /// `gaps` has the values before any switch or event has acted, unless the run is starting.
   void begin_instant(const Taylor<Real>* gaps, bool same_burst) {
     support_.begin_instant();
+    struck_ = false;
     if (!same_burst) cascade_ = 0;
     for (Status& status : contacts_) {
       status.gap_before.reset();
       status.touches = status.closed;
+      status.slip_at_root = Real(0.0);
       if (!same_burst) status.turn = 0;
     }
     for (std::size_t k = 0; gaps != nullptr && is_gap(k); ++k)
@@ -59,7 +61,7 @@ class Contacts {
     const RegimeKey key = state_.key;
     const std::vector<Real> levels = state_.levels;
     find_faces();
-    if (std::ranges::any_of(faces_, &Face<Real>::closes)) return false;
+    if (impact_is_due()) return false;
     std::vector<const Face<Real>*> lasting;
     for (const Face<Real>& face : faces_) {
       if (!face.may_last()) continue;
@@ -77,6 +79,11 @@ class Contacts {
     return false;
   }
 
+  [[nodiscard]] bool impact_is_due() const {
+    return std::ranges::any_of(faces_, &Face<Real>::closes);
+  }
+  [[nodiscard]] bool is_in_cascade() const { return struck_ && impact_is_due(); }
+
   /// Applies the next impact, if one is due.
   bool strike() {
     const Face<Real>* next = nullptr;
@@ -88,6 +95,7 @@ class Contacts {
     }
     if (next == nullptr) return false;
     support_.let_go();
+    struck_ = true;
     if (++cascade_ >= resolved_impacts && cascade_ % ordered_impacts == 0 && pass_to_limit())
       return true;
     Status& status = contacts_[next->contact];
@@ -139,6 +147,7 @@ class Contacts {
     bool inside = false;  // It has passed the surface while the contact did not apply.
     bool resting = false, sticking = false;  // As the rows have it.
     std::optional<Real> gap_before{};
+    Real slip_at_root = Real(0.0);  // What is left of a slip that the judge has found at zero.
     // Of its last impact.
     std::optional<Real> approach{};
     Real restitution = Real(1.0);
@@ -191,6 +200,11 @@ class Contacts {
 
   // A speed is nothing if rounding explains it, or if the forces undo it before the clock can tick.
   void set_thresholds() {
+    for (std::size_t k = 0; k < guards().size(); ++k) {
+      if (guards()[k].kind != Guard::slip || judge_[k].order == 0) continue;
+      Real& slip = contacts_[state_.key.holds[guards()[k].owner].owner].slip_at_root;
+      slip = larger<Real>(slip, 2 * abs(judge_.value(guards()[k].slot).value));
+    }
     Real drive(0.0);
     for (const Face<Real>& face : faces_) {
       for (const auto* axis : {&face.normal, &face.tangent}) {
@@ -216,23 +230,12 @@ class Contacts {
       face.sticking_speed =
           32 * face.tangent.speed.error + drive * sqrt(face.mobility.tangent) * judge_.slack();
       face.lowest_bounce = sqrt(64 * pull * face.gap.error);
-      face.sticking_speed = larger(face.sticking_speed, slip_at_root(face.contact));
+      face.sticking_speed = larger(face.sticking_speed, contacts_[face.contact].slip_at_root);
       if (rattles) face.lasting_speed += sqrt(64 * pull * (face.gap.error + abs(face.gap.value)));
       if (!classical_) continue;
       face.lasting_speed +=
           sqrt(4096 * pull * (face.gap.error + epsilon<Real>() * abs(face.gap.value)));
     }
-  }
-
-  // What is left of a slip that the judge has found at zero.
-  [[nodiscard]] Real slip_at_root(std::size_t contact) const {
-    for (std::size_t k = 0; k < guards().size(); ++k) {
-      const Guard& guard = guards()[k];
-      if (guard.kind == Guard::slip && state_.key.holds[guard.owner].owner == contact &&
-          judge_[k].order > 0)
-        return 2 * abs(judge_.value(guard.slot).value);
-    }
-    return Real(0.0);
   }
 
   void complete_verdicts() {
@@ -328,6 +331,7 @@ class Contacts {
   Support<Real> support_;
   std::vector<Status> contacts_;
   std::vector<Face<Real>> faces_;  // Those that touch.
+  bool struck_ = false;            // In this instant.
   std::size_t low_bounces_ = 0;
   std::size_t cascade_ = 0;  // Impacts since the clock last moved by more than its rounding.
 };

@@ -20,12 +20,14 @@ class Support {
   /// there is none.
   bool choose(const std::vector<const Face<Real>*>& faces) {
     faces_ = faces;
-    ContactProblem<Real> problem = pose();
-    std::vector<Grip> guess;
-    for (std::size_t i = 0; i < faces.size(); ++i)
-      guess.push_back(first_guess(*faces[i], problem.contacts[i].closed));
-    const auto objection = [&](const std::vector<Grip>& grips) { return try_out(grips, problem); };
     for (; leniency_ < 0x1p24; leniency_ *= 64) {
+      ContactProblem<Real> problem = pose();
+      std::vector<Grip> guess;
+      for (std::size_t i = 0; i < faces.size(); ++i)
+        guess.push_back(first_guess(*faces[i], problem.contacts[i].closed));
+      const auto objection = [&](const std::vector<Grip>& grips) {
+        return try_out(grips, problem);
+      };
       const auto grips = problem.solve(guess, leniency_, objection);
       if (!grips) continue;
       known_.clear();
@@ -45,10 +47,10 @@ class Support {
                        std::ssize(state_.key.holds);
     for (const Face<Real>* face : faces_) {
       const Real& slip = face->tangent.speed.value;
-      const Grip closed = !face->is_rough()                   ? Grip::smooth
-                          : abs(slip) <= face->sticking_speed ? Grip::stuck
-                          : slip > 0                          ? Grip::forward
-                                                              : Grip::backward;
+      const Grip closed = !face->is_rough()                               ? Grip::smooth
+                          : abs(slip) <= leniency_ * face->sticking_speed ? Grip::stuck
+                          : slip > 0                                      ? Grip::forward
+                                                                          : Grip::backward;
       problem.contacts.push_back({face->friction, closed});
       for (const std::size_t axis : {0, 1}) {
         problem.free.push_back(face->axis(axis).acceleration);
