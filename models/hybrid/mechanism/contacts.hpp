@@ -63,15 +63,15 @@ class Contacts {
     find_faces();
     if (impact_is_due()) return false;
     std::vector<const Face<Real>*> lasting;
+    std::vector<const Face<Real>*> leaving;
     for (const Face<Real>& face : faces_) {
-      if (!face.may_last()) continue;
       check_coefficients(state_, face, false);
-      lasting.push_back(&face);
+      (face.may_last() ? lasting : leaving).push_back(&face);
     }
     if (lasting.empty()) {
       support_.let_go();
       support_.start();
-    } else if (!support_.choose(lasting)) {
+    } else if (!support_.choose(lasting, leaving)) {
       fail_without_forces(lasting);
     }
     if (key != state_.key || levels != state_.levels) return true;

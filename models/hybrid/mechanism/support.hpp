@@ -18,8 +18,10 @@ class Support {
 
   /// Enters the regime that holds them, and leaves the judge's verdicts on it. Returns false if
   /// there is none.
-  bool choose(const std::vector<const Face<Real>*>& faces) {
+  bool choose(const std::vector<const Face<Real>*>& faces,
+              const std::vector<const Face<Real>*>& leaving) {
     faces_ = faces;
+    leaving_ = leaving;
     for (; leniency_ < 0x1p24; leniency_ *= 64) {
       ContactProblem<Real> problem = pose();
       std::vector<Grip> guess;
@@ -109,13 +111,14 @@ class Support {
       held.push_back(i);
     }
     // With two faces held, the switches between them no longer show when a third is reached.
-    for (std::size_t i = 0; i < grips.size(); ++i) {
-      if (grips[i] != Grip::open) continue;
+    for (std::size_t i = 0; i < grips.size() + leaving_.size(); ++i) {
+      if (i < grips.size() && grips[i] != Grip::open) continue;
+      const Face<Real>& face = i < grips.size() ? *faces_[i] : *leaving_[i - grips.size()];
       const auto beside = [&](const Hold& hold) {
-        return hold.owner == faces_[i]->contact && hold.grip != Grip::open;
+        return hold.owner == face.contact && hold.grip != Grip::open;
       };
       if (std::ranges::count_if(contacts, beside) < 2) continue;
-      contacts.push_back(hold_of(*faces_[i], Grip::open, false));
+      contacts.push_back(hold_of(face, Grip::open, false));
       held.push_back(i);
     }
     enter(contacts);
@@ -131,8 +134,8 @@ class Support {
         const std::size_t face = held[guard.owner - first];
         const bool starts =
             guard.kind == Guard::slip && problem.contacts[face].closed == Grip::stuck;
-        if (guard.kind == Guard::slip && !starts) {
-          judge_.overrule(k, {1, 0});
+        if (face >= grips.size() || (guard.kind == Guard::slip && !starts)) {
+          judge_.overrule(k, {1, face >= grips.size() ? 1U : 0U});
           continue;
         }
         const Motion& motion = judge_.reconsider(k,
@@ -155,7 +158,7 @@ class Support {
   State<Real>& state_;
   Judge<Real>& judge_;
   Holds<Real>& holds_;
-  std::vector<const Face<Real>*> faces_;
+  std::vector<const Face<Real>*> faces_, leaving_;
   std::map<std::pair<std::size_t, std::vector<Real>>, Grip> known_;  // The last choice.
   double leniency_ = 1;
 };
