@@ -5,6 +5,7 @@ add_executable(carom_bench EXCLUDE_FROM_ALL
   equation_models.cpp
   harness.cpp
   main.cpp
+  mechanisms.cpp
   odeint_baselines.cpp
 )
 target_link_libraries(carom_bench PRIVATE carom::carom)

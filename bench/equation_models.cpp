@@ -3,21 +3,12 @@
 
 #include "bench/baselines.hpp"
 #include "bench/harness.hpp"
-#include "experiments/studies/study.hpp"
+#include "bench/studies.hpp"
 #include "models/catalog.hpp"
 #include "models/hybrid/definition.hpp"
 
 namespace carom::bench {
 namespace {
-
-Collector collect(const Study& study, Stream stream) {
-  Collector table;
-  Sinks sinks;
-  sinks.add(stream, table);
-  Progress progress;
-  study.run(sinks, progress, [](const std::string& note) { throw std::runtime_error(note); });
-  return table;
-}
 
 double worst_difference(const std::vector<double>& times, const std::vector<double>& exact) {
   if (times.size() != exact.size()) throw std::runtime_error("the numbers of events differ");

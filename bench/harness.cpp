@@ -67,7 +67,7 @@ void report_ratio(const std::string& name, double ours, double baseline, const c
                   double goal) {
   const double ratio = baseline / ours;
   fmt::print("  {:46} {:9.1f} against {:9.1f} {:3} {:6.2f}x{}\n", name, ours, baseline, unit, ratio,
-             goal > 0 ? fmt::format("  goal {}x: {}", goal, ratio >= goal ? "met" : "MISSED") : "");
+             goal > 0 ? fmt::format("  goal {:.3g}x: {}", goal, ratio >= goal ? "met" : "MISSED") : "");
   static_cast<void>(std::fflush(stdout));
 }
 

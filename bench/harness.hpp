@@ -30,5 +30,6 @@ void report_figure(const std::string& name, double value, const char* unit, doub
 void chain_sweeps();
 void chain_processes();
 void equation_models();
+void mechanisms();
 
 }  // namespace carom::bench

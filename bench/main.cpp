@@ -15,7 +15,8 @@ int main(int argc, char** argv) try {
   // Processes go first, while this one is still small.
   for (const auto& [name, run] : std::to_array<Part>({{"processes", chain_processes},
                                                       {"sweeps", chain_sweeps},
-                                                      {"equations", equation_models}})) {
+                                                      {"equations", equation_models},
+                                                      {"mechanisms", mechanisms}})) {
     if (chosen.empty() || std::ranges::count(chosen, name) > 0) run();
   }
 } catch (const std::exception& error) {

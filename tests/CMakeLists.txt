@@ -5,6 +5,7 @@ add_executable(carom_tests
   experiments/manual.cpp
   experiments/scripts.cpp
   experiments/studies.cpp
+  kernel/formulas.cpp
   kernel/numbers.cpp
   kernel/roots.cpp
   kernel/schedule.cpp
@@ -14,6 +15,8 @@ add_executable(carom_tests
   models/hybrid_files.cpp
   models/hybrid_hazards.cpp
   models/input.cpp
+  models/mechanism_answers.cpp
+  models/mechanism_hazards.cpp
   support/shell.cpp
   support/studies.cpp
 )

@@ -9,6 +9,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <boost/container_hash/hash.hpp>
+
 #include "kernel/symbolic/expression.hpp"
 
 namespace carom {
@@ -102,7 +104,8 @@ class Graph {
   std::vector<Term> terms_;
   std::vector<std::string> digits_;
   std::map<std::string, Node> constants_;
-  std::map<std::tuple<Op, Node, Node, Node>, Node> known_;
+  using Key = std::tuple<Op, Node, Node, Node>;
+  std::unordered_map<Key, Node, boost::hash<Key>> known_;
 };
 
 }  // namespace carom

@@ -1,33 +1,12 @@
 // The built-in models, against high-precision reference runs and published figures.
-#include <fstream>
 #include <numbers>
 
 #include "models/hybrid/definition.hpp"
 #include "models/input/text.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/models/reference.hpp"
 #include "tests/support/equations.hpp"
 
 namespace carom::test {
-namespace {
-
-std::vector<double> reference_times(const std::string& name, std::string_view kind) {
-  std::ifstream file(CAROM_SOURCE "/tests/models/reference/" + name + ".csv");
-  std::vector<double> times;
-  for (std::string line; std::getline(file, line);) {
-    const auto cells = split_outside_brackets(line, ',');
-    if (cells[0] == kind) times.push_back(parse_number(cells[1]));
-  }
-  REQUIRE_FALSE(times.empty());
-  return times;
-}
-
-void check_same(const std::vector<double>& found, const std::vector<double>& expected,
-                double within) {
-  REQUIRE(found.size() == expected.size());
-  for (std::size_t i = 0; i < found.size(); ++i) CHECK_THAT(found[i], near(expected[i], within));
-}
-
-}  // namespace
 
 TEST_CASE("the planets give their reference events") {
   const Result result = study("run planets --events");
