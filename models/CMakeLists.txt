@@ -18,12 +18,14 @@ add_library(carom_models
   hybrid/compile/regime.cpp
   hybrid/compile/system.cpp
   hybrid/definition.cpp
+  hybrid/drawing_reader.cpp
   hybrid/hybrid.cpp
   hybrid/mechanism/compiler.cpp
   hybrid/mechanism/lagrange.cpp
   hybrid/plan.cpp
   hybrid/run_big.cpp
   hybrid/run_double.cpp
+  hybrid/shapes.cpp
   input/csv.cpp
   input/error.cpp
   input/files.cpp

@@ -16,6 +16,7 @@
 #include "kernel/numeric/simd.hpp"
 #include "models/input/files.hpp"
 #include "models/parameter.hpp"
+#include "models/scene.hpp"
 #include "models/table.hpp"
 
 namespace carom {
@@ -48,6 +49,7 @@ struct RunOptions {
   std::array<bool, record_kinds> record{};
   std::optional<double> every{};  ///< The grid of the trajectory.
   double from = -infinity;        ///< Events and trajectory rows before this time are left out.
+  bool animate = false;           ///< A camera will watch. Only for a Setup that varies nothing.
 };
 
 struct Setup {
@@ -97,6 +99,8 @@ class Recorder {
   virtual ~Recorder() = default;
   /// `rows` has the columns of Layout::records[kind]. `run` is a row of the batch.
   virtual void record(Record kind, std::size_t run, const Table& rows) = 0;
+  /// Given if the options ask to animate.
+  [[nodiscard]] virtual Camera* camera() const { return nullptr; }
 };
 
 struct Failure {
@@ -112,7 +116,7 @@ struct Runs {
   std::span<const std::size_t> wanted;  ///< Indices into Layout::outputs.
   std::span<Cells> outputs;             ///< One for each wanted, with `count` cells to fill.
   Control& control;
-  Recorder* recorder = nullptr;     ///< Needed if the options ask for a record.
+  Recorder* recorder = nullptr;     ///< Needed if the options ask for a record, or to animate.
   std::vector<Failure> failures{};  ///< Filled in run order.
 };
 

@@ -19,6 +19,8 @@ class RecordWriter {
   void begin_run(std::size_t run);
   void flush();
 
+  [[nodiscard]] Camera* camera() const { return recorder_.camera(); }
+
   void begin_row(Record kind);
   /// The next column of the row begun, in which to fill row().
   Cells& next_cells() { return table_->columns[column_++]; }

@@ -12,6 +12,7 @@ namespace carom::chain {
 namespace {
 
 constexpr std::size_t most_spheres_for_dense_trajectory = 1000;
+constexpr std::size_t most_spheres_animated = 10'000;
 
 /// A varied number goes into a slot of the parameters. A varied size, word or vector changes the
 /// shape of the chain, and the settings are read again for each shape.
@@ -40,6 +41,8 @@ class ChainSimulation final : public Simulation {
       refuse("--trajectory needs --every for more than {} spheres",
              most_spheres_for_dense_trajectory);
     }
+    if (setup_.options.animate && longest > most_spheres_animated)
+      refuse("--animate draws at most {} spheres", most_spheres_animated);
   }
 
   [[nodiscard]] const Layout& layout() const override { return layout_; }

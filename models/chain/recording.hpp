@@ -4,6 +4,7 @@
 
 #include "models/chain/columns.hpp"
 #include "models/chain/engine/run.hpp"
+#include "models/chain/filming.hpp"
 #include "models/precision.hpp"
 #include "models/record_writer.hpp"
 
@@ -40,7 +41,9 @@ template <class Real>
 class Recording {
  public:
   Recording(Run<Real>& run, const RunOptions& options, std::size_t shown, RecordWriter& out)
-      : run_(run), options_(options), shown_(shown), out_(out), grid_(options) {}
+      : run_(run), options_(options), shown_(shown), out_(out), grid_(options) {
+    if (Camera* camera = out.camera()) filming_.emplace(run, *camera);
+  }
 
   void run() {
     const bool events = options_.record[Record::events];
@@ -53,6 +56,7 @@ class Recording {
       if (events && shown_ > 0) before_.take(run_, t, shown_);
       if (dense) add_point(t);
       run_.step();
+      if (filming_) filming_->add_event();
       if (dense) add_point(run_.time());
       if (events && run_.time() >= options_.from) add_event();
     }
@@ -65,6 +69,7 @@ class Recording {
  private:
   // The trajectory up to the next event or the end. A grid time at an event shows what follows it.
   void approach(const Real& t, bool is_end) {
+    if (filming_) filming_->approach(t, is_end);
     if (!options_.record[Record::trajectory]) return;
     if (options_.every) {
       while (const std::optional<double> next = grid_.next_by(static_cast<double>(t), is_end)) {
@@ -135,6 +140,7 @@ class Recording {
   RecordWriter& out_;
   TimeGrid grid_;
   Snapshot<Real> before_, now_;
+  std::optional<Filming<Real>> filming_;
 };
 
 }  // namespace carom::chain

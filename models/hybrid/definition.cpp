@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "models/hybrid/drawing_reader.hpp"
 #include "models/input/text.hpp"
 #include "models/input/toml.hpp"
 
@@ -34,8 +35,9 @@ class FileReader {
   }
 
   Definition read() {
-    check_keys(root_, {"format", "description", "until", "equations", "parameters", "initial",
-                       "mode", "event", "outputs", "part", "mechanism", "contact"});
+    check_keys(root_,
+               {"format", "description", "until", "equations", "parameters", "initial", "mode",
+                "event", "outputs", "part", "mechanism", "contact", "shape", "view"});
     Definition model{std::filesystem::path(name_).stem().string(),
                      string_at(root_, "description"),
                      number_at(root_, "until"),
@@ -54,6 +56,9 @@ class FileReader {
     for (const auto& [name, node] : entries(root_, "part"))
       model.parts.push_back(read_part(name, table_of(*node, name.text)));
     model.mechanism = read_mechanism();
+    for (const toml::table* shape : tables_at(root_, "shape"))
+      model.shapes.push_back(drawings().shape(*shape));
+    if (root_.contains("view")) model.view = drawings().view(table_of(*root_.get("view"), "view"));
     model.source = source_;
     return model;
   }
@@ -80,6 +85,10 @@ class FileReader {
       text.column = 1;
     }
     return text;
+  }
+
+  [[nodiscard]] DrawingReader drawings() const {
+    return DrawingReader([this](const toml::node& node) { return text_of(node); });
   }
 
   [[nodiscard]] Text text_at(const toml::table& table, std::string_view key) const {
@@ -168,7 +177,7 @@ class FileReader {
   }
 
   Definition::Part read_part(const Text& name, const toml::table& table) {
-    check_keys(table, {"model", "equations", "parameters", "initial"});
+    check_keys(table, {"model", "equations", "parameters", "initial", "drawn_at"});
     const Text model = text_of(required(table, "model"));
     if (depth_ == deepest_parts || ++files_read_ > most_files) {
       refuse("{}: parts may nest {} deep, and number {}; does a model contain itself?",
@@ -178,9 +187,12 @@ class FileReader {
     const std::string path =
         built_in ? model.text : (std::filesystem::path(name_).parent_path() / model.text).string();
     const auto open = [&] { return FileReader(path, files_, depth_ + 1, files_read_); };
-    return {name, std::make_shared<Definition>(at_place(model.place(), open).read()),
-            text_at(table, "equations"), quantities(table, "parameters"),
-            quantities(table, "initial")};
+    return {name,
+            std::make_shared<Definition>(at_place(model.place(), open).read()),
+            text_at(table, "equations"),
+            quantities(table, "parameters"),
+            quantities(table, "initial"),
+            drawings().point_at(table, "drawn_at").value_or(Point{"0", "0"})};
   }
 
   std::string name_;

@@ -63,12 +63,32 @@ struct Mechanism {
   std::vector<Contact> contacts{};
 };
 
+using Point = std::array<Text, 2>;
+
+/// A [[shape]]. docs/animation.md says what the members mean.
+struct Drawing {
+  Shape shape{};                 ///< Its kind and style, and how many points a curve has.
+  std::vector<Point> points{};   ///< A curve has one, which depends on s.
+  std::optional<Point> range{};  ///< Of s. Only a curve has one.
+  Text radius{};
+  Point at{"0", "0"};
+  Text angle = "0", condition = "1";
+  std::vector<Text> flash{};
+};
+
+struct View {
+  std::optional<Point> centre{}, size{};
+  std::optional<double> pace{};
+  Text angle = "0";
+};
+
 struct Definition {
   struct Part {
     Text name;
     std::shared_ptr<const Definition> model;
     Text equations{};
     std::vector<Quantity> parameters{}, initial{};
+    Point drawn_at{"0", "0"};
   };
 
   std::string name{}, description{};
@@ -80,6 +100,8 @@ struct Definition {
   std::vector<Named> outputs{};
   std::vector<Part> parts{};
   std::optional<Mechanism> mechanism{};
+  std::vector<Drawing> shapes{};
+  View view{};
   std::string source{};
 };
 

@@ -17,6 +17,8 @@ class HybridSimulation final : public Simulation {
     const RunOptions& options = setup.options;
     if (options.record[Record::final])
       refuse("--final is for models of many bodies; the row has the final state");
+    if (options.animate && plan_.compiled->shapes.scene().shapes.empty())
+      refuse("{} has nothing to animate: give its model file a [[shape]]", plan_.system.info.name);
     if (options.digits > most_digits)
       refuse("--digits is at most {} for a model of equations", most_digits);
     const auto periodic = [](const Part& part) {

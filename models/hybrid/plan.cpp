@@ -7,7 +7,7 @@
 
 namespace carom::hybrid {
 
-Compiled::Compiled(const Definition& definition) : system(definition) {
+Compiled::Compiled(const Definition& definition) : system(definition), shapes(definition, system) {
   for (const Part& part : system.parts) code.emplace_back(part);
   using Kind = Parameter::Kind;
   std::vector<Parameter>& parameters = system.info.parameters;

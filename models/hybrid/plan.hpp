@@ -6,6 +6,7 @@
 
 #include "models/hybrid/compile/regime.hpp"
 #include "models/hybrid/engine/stepper.hpp"
+#include "models/hybrid/shapes.hpp"
 
 namespace carom::hybrid {
 
@@ -16,6 +17,7 @@ struct Compiled {
   explicit Compiled(const Definition& definition);
 
   System system;
+  Shapes shapes;
   std::deque<PartCode> code;
 };
 

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "models/hybrid/engine/machine.hpp"
+#include "models/hybrid/filming.hpp"
 #include "models/hybrid/plan.hpp"
 #include "models/precision.hpp"
 
@@ -21,10 +22,13 @@ class Recording {
         last_(start),
         span_(plan.until ? *plan.until - static_cast<double>(start) : 0),
         steps_alone_(steps_alone),
-        x_(parts.size()) {}
+        x_(parts.size()) {
+    if (Camera* camera = out.camera()) filming_.emplace(plan, parts, *camera, start);
+  }
 
   /// The trajectory up to the end of a step, before its events.
   void approach(const Time<Real>& time, bool is_end) {
+    if (filming_) filming_->approach(time, is_end);
     if (!options_.record[Record::trajectory]) return;
     if (options_.every) {
       while (const auto next = grid_.next_by(static_cast<double>(time.value()), is_end))
@@ -46,6 +50,7 @@ class Recording {
   }
 
   void add_event(std::size_t part, std::size_t word, const std::vector<Real>& before) {
+    if (filming_) filming_->add_event(word);
     const Time<Real> time = parts_[part].state.clock;
     if (!options_.record[Record::events] || time.value() < options_.from) return;
     out_.begin_row(Record::events);
@@ -97,6 +102,7 @@ class Recording {
   bool begun_ = false;
   std::vector<std::vector<Real>> x_;
   std::vector<Real> shown_;
+  std::optional<Filming<Real>> filming_;
 };
 
 }  // namespace carom::hybrid
