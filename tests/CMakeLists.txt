@@ -1,6 +1,7 @@
 find_package(Catch2 CONFIG REQUIRED)
 
 add_executable(carom_tests
+  experiments/animation.cpp
   experiments/command_line.cpp
   experiments/manual.cpp
   experiments/scripts.cpp

@@ -19,6 +19,7 @@ std::vector<Option> options_of(StudyKind kind) {
       {"output", "FILE", "write the rows to FILE, in the format of its extension", 'o'},
       {"format", "NAME", "csv, json, npy or table"},
       {"plot", "FILE", "draw a figure as .svg, .png or .pdf"},
+      {"animate", "FILE", "show a single run as a player (.html) or a .gif"},
       {"events", "FILE", "write a row for each event"},
       {"trajectory", "FILE", "write the states over time"},
       {"final", "FILE", "write a row for each body at the end"},
@@ -51,6 +52,7 @@ Examples:
   carom run chain e=0.2
   carom run chain e=0.2 --events hits.csv --trajectory path.csv --every 0.01 --until 15
   carom run chain 'mass=[1,100^3]' 'velocity=[0,-1]' left=1 e=1
+  carom run ball --animate ball.html
 )",
        options_of(StudyKind::run), study_command},
       {"sweep", "MODEL NAME=FROM:TO:COUNT ... [OPTIONS]", "Run a model over a grid of values", R"(

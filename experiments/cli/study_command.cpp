@@ -1,6 +1,7 @@
 // run, sweep, solve and sample
 #include <algorithm>
 
+#include "experiments/animation/formats.hpp"
 #include "experiments/cli/commands.hpp"
 #include "experiments/cli/console.hpp"
 #include "experiments/output/formats.hpp"
@@ -40,6 +41,7 @@ Request request_of(const Command& command, const Arguments& arguments) {
   if (request.kind == StudyKind::run && arguments.has("plot")) {
     request.options.record[Record::trajectory] = request.options.record[Record::events] = true;
   }
+  request.options.animate = arguments.has("animate");
   return request;
 }
 
@@ -78,6 +80,14 @@ bool open_tables(const Study& study, const Arguments& arguments, OutputFiles& ou
   return scrolls;
 }
 
+/// The model and its settings.
+std::string title_of(const Study& study) {
+  std::string title = study.model().info().name;
+  for (const auto& [name, value] : study.request().settings)
+    title += fmt::format(" {}={}", name, excerpt(value));
+  return title;
+}
+
 }  // namespace
 
 int study_command(const Command& command, const Arguments& arguments) {
@@ -97,8 +107,29 @@ int study_command(const Command& command, const Arguments& arguments) {
     figure->join(sinks);
   }
 
+  Survey survey(study.request().options.from);
+  OutputFile* animation = nullptr;
+  if (arguments.has("animate")) {
+    film_format_of(arguments.get("animate"));
+    animation = &outputs.open(arguments.get("animate"));
+    sinks.camera = &survey;
+  }
+
   console.emplace(!arguments.has("quiet") && !scrolls);
-  const Outcome outcome = study.run(sinks, Console::progress(), console->notes());
+  Outcome outcome = study.run(sinks, Console::progress(), console->notes());
+  if (animation != nullptr && !outcome.interrupted) {
+    try {
+      Control& control = Console::progress().control;
+      animation->write(encode(make_film(study, survey, control),
+                              film_format_of(arguments.get("animate")), title_of(study), control));
+    } catch (const NoFigure& why) {
+      outputs.discard(*animation);
+      console->notes()(why.what());
+    } catch (const Interrupted&) {
+      outputs.discard(*animation);
+      outcome.interrupted = true;
+    }
+  }
   console.reset();
   if (outcome.interrupted && outcome.rows == 0) {
     complain("interrupted before any run had finished");

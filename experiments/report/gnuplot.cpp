@@ -1,18 +1,10 @@
 #include "experiments/report/gnuplot.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 #include <utility>
 
 #include <fmt/ranges.h>
 
-#include "experiments/output/output_file.hpp"
 #include "experiments/report/curves.hpp"
 #include "models/input/error.hpp"
 #include "models/input/text.hpp"
@@ -23,22 +15,6 @@ namespace {
 // Okabe and Ito's colours, which stay apart for colour-blind readers.
 constexpr std::array colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
                              "#E69F00", "#56B4E9", "#000000", "#999999"};
-
-// gnuplot runs `commands` and expands @macros anywhere but between single quotes. Its test for
-// those is simple, so the text holds no single quote, backslash or line end of its own.
-std::string literal(std::string_view text) {
-  std::string result = "'";
-  for (const char c : text) {
-    if (c == '\'') {
-      result += "’";
-    } else if (c == '\\') {
-      result += "∖";
-    } else {
-      result += static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
-    }
-  }
-  return result + "'";
-}
 
 class Script {
  public:
@@ -73,9 +49,10 @@ class Script {
     std::string y_label = histogram ? "runs" : fmt::format("{}", fmt::join(plot_.y, ", "));
     if (plot_.y.size() > 4) y_label = fmt::format("{} ... {}", plot_.y.front(), plot_.y.back());
     const std::string& remark = curves_.remark;
-    line("set title {}", literal(remark.empty() ? plot_.title : plot_.title + " (" + remark + ")"));
-    line("set xlabel {}", literal(plot_.x_label.empty() ? plot_.x : plot_.x_label));
-    line("set ylabel {}", literal(plot_.y_label.empty() ? y_label : plot_.y_label));
+    line("set title {}",
+         gnuplot_literal(remark.empty() ? plot_.title : plot_.title + " (" + remark + ")"));
+    line("set xlabel {}", gnuplot_literal(plot_.x_label.empty() ? plot_.x : plot_.x_label));
+    line("set ylabel {}", gnuplot_literal(plot_.y_label.empty() ? y_label : plot_.y_label));
     line(
         "set border 3 linecolor '#444444'; set tics nomirror out; set grid linetype 1 linecolor "
         "'#e4e4e4'");
@@ -91,7 +68,7 @@ class Script {
     if (curves_.bar_width > 0) line("set boxwidth {}", curves_.bar_width);
     if (curves_.shaded) {
       line("set palette defined (0 '#440154', 1 '#31688E', 2 '#35B779', 3 '#FDE725')");
-      line("set cblabel {}", literal(plot_.by));
+      line("set cblabel {}", gnuplot_literal(plot_.by));
       if (plot_.log_by) line("set logscale cb");
     }
     add_words('x', data_.series().front().column);
@@ -103,7 +80,7 @@ class Script {
     std::vector<std::string> tics;
     for (std::string word : column.words) {
       std::erase(word, '%');  // A tic's label is a format.
-      tics.push_back(fmt::format("{} {}", literal(word), tics.size()));
+      tics.push_back(fmt::format("{} {}", gnuplot_literal(word), tics.size()));
     }
     line("set {0}tics ({1}); set {0}range [-0.5:{2}-0.5]", axis, fmt::join(tics, ", "),
          tics.size());
@@ -124,7 +101,7 @@ class Script {
     const bool named = curves_.curves.size() > 1;
     if (drawn > 0) {
       parts_.push_back(fmt::format("$curve{} {} {}", index, style(colour, drawn),
-                                   named ? "title " + literal(curve.name) : "notitle"));
+                                   named ? "title " + gnuplot_literal(curve.name) : "notitle"));
     }
     if (!curve.marks.empty()) {
       line("$marks{} << END", index);
@@ -142,7 +119,8 @@ class Script {
         "$infinite{} using 1:({}) axes x1y2 with points pointtype 9 pointsize {} linecolor '{}' "
         "title {}",
         index, 0.99 - 0.018 * static_cast<double>(index % colours.size()), 0.7 * point_size_,
-        named ? colour : colours[1], literal(named ? curve.name + ": infinite" : "infinite")));
+        named ? colour : colours[1],
+        gnuplot_literal(named ? curve.name + ": infinite" : "infinite")));
   }
 
   [[nodiscard]] std::string style(const char* colour, std::size_t points) const {
@@ -173,40 +151,6 @@ class Script {
   std::string text_;
   std::vector<std::string> parts_;
 };
-
-std::string contents(const std::filesystem::path& path) {
-  return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
-}
-
-std::string run_gnuplot(const std::string& script) {
-  const ScratchFolder folder;
-  const std::array paths{folder.path() / "script", folder.path() / "image", folder.path() / "log"};
-  OutputFile input(paths[0]);
-  input.write(script);
-  input.commit();
-
-  posix_spawn_file_actions_t streams;
-  posix_spawn_file_actions_init(&streams);
-  for (int stream = 0; stream < 3; ++stream) {
-    posix_spawn_file_actions_addopen(&streams, stream, paths.at(stream).c_str(),
-                                     stream == 0 ? O_RDONLY : O_WRONLY | O_CREAT, 0600);
-  }
-  std::array<std::string, 2> words{"gnuplot", "--default-settings"};
-  const std::array<char*, 3> arguments{words[0].data(), words[1].data(), nullptr};
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, "gnuplot", &streams, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&streams);
-  if (error == ENOENT) throw NoFigure("no figures: gnuplot is not installed, or is not on PATH");
-  if (error != 0) {
-    throw NoFigure("no figures: gnuplot does not start: " + std::generic_category().message(error));
-  }
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-  std::string image = contents(paths[1]);
-  if (status == 0 && !image.empty()) return image;
-  const std::string log(trim(contents(paths[2])));
-  throw NoFigure("no figure: gnuplot failed: " + excerpt(trim(log.substr(log.rfind('\n') + 1))));
-}
 
 }  // namespace
 

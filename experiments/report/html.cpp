@@ -83,6 +83,7 @@ std::string section_html(const ReportSection& section) {
   html += element("h2", section.title.empty() ? section.name : section.title);
   html += element("p", section.about) + element("pre", section.command);
   for (const std::string& note : section.notes) html += element("p", note, "note");
+  html += section.player;
   for (const std::string& svg : section.figures) {
     html += "<figure>" + svg.substr(std::min(svg.find("<svg"), svg.size())) + "</figure>\n";
   }
@@ -97,13 +98,16 @@ std::string section_html(const ReportSection& section) {
 
 }  // namespace
 
-std::string to_html(const Report& report) {
-  std::string html = fmt::format(
+std::string html_page(std::string_view title, std::string_view body) {
+  return fmt::format(
       "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-      "{}<style>{}</style>\n</head>\n<body>\n",
-      element("title", report.title), style);
-  html += element("h1", report.title) + element("p", report.about);
+      "{}<style>{}</style>\n</head>\n<body>\n{}{}</body>\n</html>\n",
+      element("title", title), style, element("h1", title), body);
+}
+
+std::string to_html(const Report& report) {
+  std::string html = element("p", report.about);
   for (const std::string& note : report.notes) html += element("p", note, "note");
 
   std::string rows;
@@ -119,7 +123,7 @@ std::string to_html(const Report& report) {
     html += comparison_table(rows, true);
   }
   for (const ReportSection& section : report.sections) html += section_html(section);
-  return html + element("footer", report.footer) + "</body>\n</html>\n";
+  return html_page(report.title, html + element("footer", report.footer) + report.code);
 }
 
 }  // namespace carom

@@ -17,6 +17,7 @@ struct Comparison {
 struct ReportSection {
   std::string name, title, about, command;
   std::vector<std::string> figures{};  ///< SVG documents.
+  std::string player{};                ///< An element, if the study is animated.
   const Collector* table = nullptr;
   std::vector<Comparison> comparisons{};
   std::vector<std::string> notes{};
@@ -27,8 +28,12 @@ struct Report {
   std::string title, about, footer;
   std::vector<std::string> notes{};
   std::vector<ReportSection> sections{};
+  std::string code{};  ///< The style and script that the players need.
 };
 
 std::string to_html(const Report& report);
+
+/// A page in the style of the report. `title` is text, and `body` is HTML.
+std::string html_page(std::string_view title, std::string_view body);
 
 }  // namespace carom

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "experiments/animation/formats.hpp"
 #include "experiments/output/formats.hpp"
 #include "experiments/report/gnuplot.hpp"
 #include "experiments/scripting/manifest.hpp"
@@ -58,6 +59,7 @@ class ScriptRun {
     for (const ScriptStudy& entry : script.studies) {
       for (const ResultFile& table : entry.tables) trial.discard(trial.open(folder / table.name));
       for (const auto& figure : entry.figures) trial.discard(trial.open(folder / figure.file));
+      for (const std::string& file : entry.animations) trial.discard(trial.open(folder / file));
     }
   }
 
@@ -84,6 +86,8 @@ class ScriptRun {
     sinks.add(summarised ? Stream::summary : Stream::rows, head);
     for (auto& figure : entry.figures) figure.data.join(sinks);
     for (ExpectationCheck& check : entry.checks) sinks.add(check.stream(), check);
+    Survey survey(entry.study.request().options.from);
+    if (!entry.animations.empty()) sinks.camera = &survey;
     const Outcome outcome = run_tables(entry, sinks, folder_, outputs_, manifest_, progress_,
                                        [&](const std::string& note) {
                                          section.notes.push_back(note);
@@ -97,6 +101,7 @@ class ScriptRun {
           fmt::format("Interrupted in the study {}, after {} rows.", entry.name, outcome.rows));
       if (outcome.rows == 0) return;
     } else {
+      if (!entry.animations.empty()) add_animation(entry, survey, section);
       for (const auto& figure : entry.figures) add_figure(figure, section);
       for (const ExpectationCheck& check : entry.checks) {
         const Comparison& comparison = section.comparisons.emplace_back(check.result());
@@ -112,14 +117,37 @@ class ScriptRun {
       const std::string& svg = section.figures.emplace_back(draw(figure.data, ImageFormat::svg));
       const ImageFormat format = image_format_of(figure.file);
       const std::string image = format == ImageFormat::svg ? svg : draw(figure.data, format);
-      OutputFile& file = outputs_.open(folder_ / figure.file);
-      file.write(image);
-      file.finish();
-      section.files.push_back(figure.file);
+      add_file(figure.file, image, section);
     } catch (const NoFigure& why) {
-      if (std::ranges::count(report_.notes, why.what()) == 0)
-        notes_(report_.notes.emplace_back(why.what()));
+      note_once(why.what());
     }
+  }
+
+  void add_animation(const ScriptStudy& entry, const Survey& survey, ReportSection& section) {
+    try {
+      const Film film = make_film(entry.study, survey, progress_.control);
+      section.player = player_element(film);
+      report_.code = player_code();
+      const std::string& title = entry.title.empty() ? entry.name : entry.title;
+      for (const std::string& file : entry.animations)
+        add_file(file, encode(film, film_format_of(file), title, progress_.control), section);
+    } catch (const NoFigure& why) {
+      note_once(why.what());
+    } catch (const Interrupted&) {
+      outcome_.interrupted = true;
+      report_.notes.push_back(fmt::format("Interrupted in the animation of {}.", entry.name));
+    }
+  }
+
+  void add_file(const std::string& name, std::string_view bytes, ReportSection& section) {
+    OutputFile& file = outputs_.open(folder_ / name);
+    file.write(bytes);
+    file.finish();
+    section.files.push_back(name);
+  }
+
+  void note_once(const std::string& note) {
+    if (std::ranges::count(report_.notes, note) == 0) notes_(report_.notes.emplace_back(note));
   }
 
   Script& script_;

@@ -6,6 +6,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "experiments/animation/formats.hpp"
 #include "experiments/output/formats.hpp"
 #include "experiments/report/gnuplot.hpp"
 #include "models/input/text.hpp"
@@ -54,7 +55,8 @@ class ScriptReader {
 
  private:
   static std::vector<std::string> study_keys() {
-    std::vector<std::string> keys{"name", "title", "about", "model", "plot", "expect", "n"};
+    std::vector<std::string> keys{"name", "title",  "about",   "model",
+                                  "plot", "expect", "animate", "n"};
     keys.insert(keys.end(), study_names.begin(), study_names.end());
     keys.insert(keys.end(), record_names.begin(), record_names.end());
     for (const StudyOption& option : study_options()) {
@@ -86,12 +88,16 @@ class ScriptReader {
       tables.push_back({static_cast<Stream>(kind), file});
       command += fmt::format(" --{} {}", record_names.at(kind), shell_word(file));
     }
+    std::vector<std::string> animations = animation_files(table, name);
+    request.options.animate = !animations.empty();
+    if (request.options.animate) command += " --animate " + shell_word(animations.front());
 
     Study study = at_place(fmt::format("{}, study '{}'", place_of(table), name),
                            [&] { return Study(request, files_); });
     ScriptStudy& entry = script_.studies.emplace_back(
         ScriptStudy{name, string_at(table, "title"), string_at(table, "about"), command,
                     std::move(study), std::move(tables)});
+    entry.animations = std::move(animations);
     add_figures(entry, table, plots);
     for (const toml::table* expect : tables_at(table, "expect")) {
       Expectation expectation = read_expectation(*expect, request);
@@ -170,6 +176,18 @@ class ScriptReader {
                          std::ranges::count(plots, Stream::trajectory, &Plot::stream) > 0);
     if (!needed && !table[key].value_or(false)) return "";
     return claim(fmt::format("{}-{}.csv", study, key), table);
+  }
+
+  std::vector<std::string> animation_files(const toml::table& table, const std::string& study) {
+    const toml::node* node = table.get("animate");
+    if (node == nullptr || (node->is_boolean() && !node->value_or(false))) return {};
+    std::vector<std::string> files =
+        node->is_boolean() ? std::vector{study + ".html"} : strings_at(table, "animate");
+    for (const std::string& file : files) {
+      at_place(place_of(*node), [&] { return film_format_of(file); });
+      claim(file, *node);
+    }
+    return files;
   }
 
   [[nodiscard]] Plot read_plot(const toml::table& table, const Request& request) const {

@@ -29,6 +29,7 @@ struct ScriptStudy {
   std::vector<ResultFile> tables{};
   std::vector<Figure> figures{};
   std::vector<ExpectationCheck> checks{};
+  std::vector<std::string> animations{};  ///< Files. The report has its own player.
 };
 
 struct Script {

@@ -58,7 +58,8 @@ class Chunk final : public Recorder {
     rows_.table.resize(count_, factors + pipeline_.wanted.size());
     const std::span<Cells> cells = rows_.table.columns;
     pipeline_.design.fill(first_, cells);
-    const bool recording = !std::ranges::all_of(pipeline_.records, std::ranges::empty);
+    const bool recording =
+        pipeline_.camera != nullptr || !std::ranges::all_of(pipeline_.records, std::ranges::empty);
     Runs runs{count_,
               cells.first(factors),
               pipeline_.wanted,
@@ -90,6 +91,8 @@ class Chunk final : public Recorder {
     }
     shared_.progress.done = shared_.delivered += count_;
   }
+
+  [[nodiscard]] Camera* camera() const override { return pipeline_.camera; }
 
   void record(Record kind, std::size_t run, const Table& rows) override {
     Table& table = records_[kind].table;

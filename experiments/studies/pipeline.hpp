@@ -30,6 +30,7 @@ struct Pipeline {
   /// With `label_records`, each row of a record starts with the run's number and its factors.
   std::array<std::span<Sink* const>, record_kinds> records{};
   bool label_records = false;
+  Camera* camera = nullptr;
   /// Called in run order, with the run's row.
   std::function<void(const Failure& failure, const Table& block, std::size_t row)> on_failure{};
 

@@ -56,7 +56,7 @@ constexpr auto options = std::to_array<StudyOption>({
      [](Request& r, Text text) { r.options.every = positive(text); }},
     {"from",
      "T",
-     "leave out events and trajectory before T",
+     "leave out events, trajectory and animation before T",
      {},
      [](Request& r, Text text) { r.options.from = parse_number(text); }},
     {"seed",

@@ -87,6 +87,17 @@ class FailureLog {
   std::uint64_t count_ = 0;
 };
 
+class CameraAlone final : public Recorder {
+ public:
+  explicit CameraAlone(Camera& camera) : camera_(camera) {}
+
+  void record(Record /*kind*/, std::size_t /*run*/, const Table& /*rows*/) override {}
+  [[nodiscard]] Camera* camera() const override { return &camera_; }
+
+ private:
+  Camera& camera_;
+};
+
 }  // namespace
 
 Study::Study(const Request& request, Files& files)
@@ -113,6 +124,9 @@ void Study::check_options() const {
   const RunOptions& options = request_.options;
   if (request_.kind == StudyKind::solve && request_.target.empty()) {
     refuse("solve needs an equation, such as --target 'v4 = v0/2'");
+  }
+  if (options.animate && request_.kind != StudyKind::run) {
+    refuse("--animate shows a single run: give the values of one row to `carom run`");
   }
   if (options.every && !options.record[Record::trajectory]) {
     refuse("--every sets the grid of --trajectory, which is not given");
@@ -208,6 +222,12 @@ Outcome Study::run(const Sinks& sinks, Progress& progress, const Notes& notes) c
                  : run_design(design_, sinks, progress, remarks.notes);
 }
 
+void Study::show(Camera& camera, Control& control) const {
+  CameraAlone recorder(camera);
+  Runs runs{1, {}, {}, {}, control, &recorder};
+  simulation_->run(runs);
+}
+
 Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& progress,
                           const Notes& notes) const {
   std::vector<Sink*> all = sinks[Stream::rows];
@@ -218,6 +238,7 @@ Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& pr
 
   FailureLog failures(varied_columns(), notes);
   Pipeline pipeline{*simulation_, design, wanted_, request_.threads, rows};
+  pipeline.camera = sinks.camera;
   pipeline.label_records = request_.kind != StudyKind::run;
   pipeline.on_failure = std::ref(failures);
   for (const Stream stream : {Stream::events, Stream::trajectory, Stream::final}) {

@@ -33,6 +33,8 @@ class Sinks {
     return by_stream_.at(index(stream));
   }
 
+  Camera* camera = nullptr;  ///< For a study that asks to animate.
+
  private:
   static std::size_t index(Stream stream) { return static_cast<std::size_t>(stream); }
 
@@ -67,6 +69,9 @@ class Study {
 
   /// Opens, fills and closes the sinks. Throws OutputError.
   Outcome run(const Sinks& sinks, Progress& progress, const Notes& notes) const;
+
+  /// Repeats the run of a study that asks to animate, for a camera alone. Throws Interrupted.
+  void show(Camera& camera, Control& control) const;
 
  private:
   void check_options() const;
