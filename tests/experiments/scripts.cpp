@@ -34,6 +34,16 @@ TEST_CASE("the scripts of equation models meet every expectation", "[.slow]") {
   CHECK(result.status == 0);
 }
 
+TEST_CASE("the scripts of the mechanisms meet every expectation and are animated", "[.slow]") {
+  const std::string name = GENERATE("tumbling-toy", "double-pendulum", "woodpecker");
+  const Shell shell;
+  const Finished result = shell.run("carom script $SOURCE/experiments/scripts/" + name +
+                                    ".toml -o out && carom replay out");
+  CAPTURE(name, result.err);
+  CHECK(result.status == 0);
+  CHECK(shell.read("out/report.html").find("<figure class=\"player\">") != std::string::npos);
+}
+
 TEST_CASE("replay needs the manifest alone and notices a change") {
   const Shell shell;
   shell.write("s.csv", "\xEF\xBB\xBFx,v\r\n0,1\r\n3,0\r\n");
