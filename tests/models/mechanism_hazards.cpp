@@ -36,6 +36,8 @@ TEST_CASE("a mistake in a mechanism is named") {
       {mechanism_file("x", "vx^4 + vx^2", "{name='wall', gap='x'}"), "quadratic in the velocities"},
       {mechanism_file("x", "vx^2 + x*vx'", ""), "uses an acceleration"},
       {mechanism_file("x", "vx^2", "", "equations = \"x' = 1\""), "moves by the Lagrangian"},
+      {mechanism_file("x y", particle, "{name='a', gap='y', friction='a.force', slip='vx'}"),
+       "a contact's force"},
       {mechanism_file("x", "vx^2", "", "equations = 'energy = 1'"), "'energy' is reserved"},
       {mechanism_file("x", "vx^2", "", "outputs.energy = 'x'"), "'energy' is reserved"},
       {mechanism_file("x", "vx^2", "", "mechanism.forces.vx = '1'"), "'vx' is none"},
@@ -124,6 +126,19 @@ TEST_CASE("a contact may end at an edge and events see its impacts") {
   check_same(times_of(result, "ledge:rest"), {1.5}, 1e-13);
   CHECK(result("n") == 2);
   CHECK_THAT(result("y"), near(-gravity / 2 * std::pow(4 - 3 / 0.9, 2), 1e-13));
+}
+
+TEST_CASE("equations and events see the forces of contact") {
+  const Result result =
+      run_file(mechanism_file("x y", particle, "{name='floor', gap='y', friction=0.1, slip='vx'}",
+                              "mechanism.forces.y = 't'\ninitial = {work = 0, load = 0}\nequations "
+                              "= \"work' = floor.friction * vx\"\n"
+                              "event = [{name='light', when=\"vy' + g - t < 5\", set='load = "
+                              "floor.force', stop=true}]"),
+               "vx=10 --until 9");
+  CHECK_THAT(result("t"), near(gravity - 5, 1e-13));
+  CHECK_THAT(result("load"), near(5, 1e-13));
+  CHECK_THAT(result("work"), near((result("vx") * result("vx") - 100) / 2, 1e-12));
 }
 
 TEST_CASE("thrown boxes come to rest on the floor") {

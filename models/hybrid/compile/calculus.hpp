@@ -25,9 +25,12 @@ inline Node along(Graph& graph, Node function, const Direction& direction) {
   return along(graph, {&function, 1}, direction).front();
 }
 
+/// A force counts as constant.
 inline Node in_time(Graph& graph, Node function, const std::vector<Node>& rates) {
   return graph.derivative(function, [&](std::size_t variable) {
-    return variable == 0 ? Graph::one : rates[variable - 1];
+    return variable == 0              ? Graph::one
+           : variable <= rates.size() ? rates[variable - 1]
+                                      : Graph::zero;
   });
 }
 

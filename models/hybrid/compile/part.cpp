@@ -165,6 +165,15 @@ class PartCompiler {
       names.bind(scope + "t", graph.input(0, true));
     for (std::size_t i = 1; i <= part_.states.size(); ++i)
       names.bind(part_.states[i - 1], graph.input(i, part_.moving[i]));
+    for (std::size_t i = 0; i < part_.contacts; ++i) {
+      // Contacts that share a name share their forces.
+      const std::string& name = part_.events[i].name;
+      for (const auto& [suffix, variable] : {std::pair{".force", part_.force_variable(i)},
+                                             {".friction", part_.force_variable(i) + 1}}) {
+        const Node earlier = names.knows(name + suffix) ? names.named(name + suffix) : Graph::zero;
+        names.bind(name + suffix, graph.add(earlier, graph.input(variable, true)));
+      }
+    }
     for (const std::string& name : part_.definitions) {
       if (!part_.mode_names.empty())
         names.forbid(name, "is not defined in the mode " + part_.mode_names[mode]);
@@ -187,13 +196,24 @@ class PartCompiler {
     if (event.condition) form.condition = graph.truth(names.lower(*event.condition));
     for (const Statement& assignment : event.assignments)
       form.values.push_back(names.lower(assignment.formula));
+    std::vector<Node> formulas = form.values;
+    formulas.insert(formulas.end(), {form.guard, form.condition});
+    part_.events[part_.contacts + index].reads_forces |= part_.reads_forces(formulas);
     return form;
   }
 
   void add_mode(std::size_t index) {
     Graph& graph = part_.graph;
     std::function<Node(std::size_t)> rate;
-    Lowering free(graph, [&](std::size_t variable) { return rate(variable); });
+    // What a formula means by a rate: in a mechanism, an acceleration includes the contact forces.
+    const auto stated_rate = [&](std::size_t variable) {
+      if (variable >= part_.rate_variable(0))
+        refuse("{}: in a mechanism, an acceleration or a force has no derivative",
+               mechanism_->lagrangian.file);
+      const bool is_velocity = std::ranges::count(part_.velocities, variable) > 0;
+      return is_velocity ? graph.input(part_.rate_variable(variable), true) : rate(variable);
+    };
+    Lowering free(graph, stated_rate);
     std::optional<MechanismCompiler> mechanism;
     if (mechanism_)
       mechanism.emplace(*mechanism_, part_, free,
@@ -206,6 +226,7 @@ class PartCompiler {
       return free.knows(name) ? free.named(name) : Graph::zero;
     };
     Lowering shown(graph, [&](std::size_t variable) {
+      if (mechanism) return stated_rate(variable);
       if (variable >= part_.rate_variable(0))
         return graph.derivative(rate(variable - part_.rate_variable(0)), rate);
       return variable == 0 ? Graph::one : graph.input(part_.rate_variable(variable), true);

@@ -27,6 +27,7 @@ class RegimeBuilder {
         constraints_.push_back({tangent.speed, tangent.speed, tangent.response});
     }
     add_forces();
+    name_forces();
     add_flows();
     add_events();
     add_holds();
@@ -48,6 +49,7 @@ class RegimeBuilder {
     for (Regime::Held& held : regime_.held) {
       for (Slot* slot : {&held.gap, &held.level, &held.give}) place(*slot);
     }
+    for (auto& [variable, formula] : regime_.forces) place(formula);
     for (Components& correction : regime_.corrections) {
       for (auto& [variable, excess] : correction) place(excess);
     }
@@ -196,6 +198,51 @@ class RegimeBuilder {
     }
   }
 
+  // Gives the variables that stand for rates and forces their formulas.
+  void name_forces() {
+    const auto stand_in = [&](std::size_t variable) -> Node& {
+      return forces_[graph_.input(variable, true)];
+    };
+    for (std::size_t i = 0; i < 2 * part_.contacts; ++i)
+      stand_in(part_.force_variable(0) + i) = Graph::zero;
+    for (const std::size_t velocity : part_.velocities)
+      stand_in(part_.rate_variable(velocity)) = mode_.rates[velocity - 1];
+    // The force of a slide or a rest cannot depend on itself.
+    if (std::ranges::count(key_.holds, Hold::contact, &Hold::kind) < std::ssize(key_.holds)) {
+      for (const std::size_t velocity : part_.velocities)
+        rates_[velocity - 1] = with_forces(rates_[velocity - 1]);
+      for (Constraint& constraint : constraints_)
+        constraint.multiple = with_forces(constraint.multiple);
+    }
+
+    for (std::size_t k = 0, stuck = key_.holds.size(); k < key_.holds.size(); ++k) {
+      const Hold& hold = key_.holds[k];
+      if (hold.kind != Hold::contact) continue;
+      const Constraint& constraint = constraints_[k];
+      const Node drag = graph_.mul(graph_.whole(-slip_sign(hold.grip)), constraint.friction);
+      const std::array parts{constraint.multiple, hold.grip == Grip::stuck
+                                                      ? constraints_[stuck++].multiple
+                                                      : graph_.mul(drag, constraint.multiple)};
+      for (const std::size_t axis : {0, 1}) {
+        Node& total = stand_in(part_.force_variable(hold.owner) + axis);
+        total = graph_.add(total, parts.at(axis));
+      }
+    }
+    for (const std::size_t velocity : part_.velocities)
+      stand_in(part_.rate_variable(velocity)) = rates_[velocity - 1];
+    if (std::ranges::any_of(part_.events, &EventRule::reads_forces)) {
+      for (const auto& [input, formula] : forces_)
+        regime_.forces.emplace_back(graph_[input].a, request_.values.emplace_back(formula));
+    }
+    if (!forces_.empty()) rates_ = graph_.substitute(rates_, forces_);
+    for (std::size_t i = 0; i < rates_.size(); ++i)
+      stand_in(part_.rate_variable(i + 1)) = rates_[i];
+  }
+
+  Node with_forces(Node formula) {
+    return part_.velocities.empty() ? formula : graph_.substitute({&formula, 1}, forces_).front();
+  }
+
   // Formulas as an observer sees them: averaged over each slide, and with the rates that hold.
   template <class Select>
   std::vector<Node> observed(const Select& select) {
@@ -210,10 +257,7 @@ class RegimeBuilder {
             result[i], graph_.mul(constraints_[k].multiple, graph_.sub(other[i], plain[i])));
       }
     }
-    std::unordered_map<Node, Node> rates;
-    for (std::size_t i = 0; i < rates_.size(); ++i)
-      rates[graph_.input(part_.rate_variable(i + 1), true)] = rates_[i];
-    return graph_.substitute(result, rates);
+    return graph_.substitute(result, forces_);
   }
 
   void add_flows() {
@@ -253,7 +297,9 @@ class RegimeBuilder {
       const std::size_t mode = regime_.event_modes.emplace_back(mode_of(event));
       Node kept = Graph::one;
       if (mode != Regime::none) {
-        const EventForm& form = *part_.modes[mode].events[event];
+        EventForm form = *part_.modes[mode].events[event];
+        if (part_.events[event].reads_forces)
+          form = {with_forces(form.guard), with_forces(form.condition)};
         const bool timed = part_.events[event].is_timed();
         if (!timed) add_guard(Guard::event, event, form.guard, is_held(event, false));
         kept = timed ? form.guard : is_held(event, false) ? form.condition : kept;
@@ -360,6 +406,7 @@ class RegimeBuilder {
   std::vector<Constraint> constraints_;  // One for each hold, then the tangents of stuck contacts.
 
   std::set<Node> frozen_;
+  std::unordered_map<Node, Node> forces_;
   Tape::Request request_;
 };
 

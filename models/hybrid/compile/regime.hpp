@@ -91,7 +91,8 @@ struct Regime {
   std::vector<Held> held;  ///< By hold.
   /// What to take from the variables to put them back on the surfaces: for gaps, then for levels.
   std::vector<Components> corrections;
-  std::vector<Slot> continuous;          ///< As in Inertia.
+  Components forces;             ///< The variables that stand for them, if an event reads any.
+  std::vector<Slot> continuous;  ///< As in Inertia.
   std::vector<std::size_t> event_modes;  ///< The mode in which each event is live, or none.
   std::vector<Slot> event_slots;         ///< A timed event's time, or a held one's condition.
 

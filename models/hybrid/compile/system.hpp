@@ -29,6 +29,7 @@ struct EventRule {
   std::optional<std::size_t> go_to{};
   std::optional<std::string> stop{};
   std::vector<std::size_t> assigned{};  ///< Variables.
+  bool reads_forces = false;
 
   [[nodiscard]] bool is_timed() const { return trigger >= at; }
   [[nodiscard]] bool holds(int side) const {
@@ -84,7 +85,8 @@ struct Mode {
 /// Equations that share their steps and their modes.
 ///
 /// Its variables are: time, the named states, the integrals, the system's constants, the rates of
-/// the named states, and their values across a sliding surface.
+/// the named states, the normal and the friction force of each contact, and the values of the
+/// states across a sliding surface. The rates and the forces stand for what only a regime can know.
 struct Part {
   std::string prefix;
   Graph graph;
@@ -104,8 +106,17 @@ struct Part {
   [[nodiscard]] std::size_t rate_variable(std::size_t state) const {
     return constant_variable(constants) + state;
   }
+  [[nodiscard]] std::size_t force_variable(std::size_t contact) const {
+    return rate_variable(moving.size()) + 2 * contact;
+  }
   [[nodiscard]] std::size_t other_side_variable(std::size_t state) const {
-    return rate_variable(moving.size()) + state;
+    return force_variable(contacts) + state;
+  }
+  [[nodiscard]] bool reads_forces(std::span<const Node> formulas) const {
+    return std::ranges::any_of(graph.closure(formulas), [&](Node node) {
+      const Graph::Term& term = graph[node];
+      return term.op == Op::input && term.a >= rate_variable(0) && term.a < other_side_variable(0);
+    });
   }
   [[nodiscard]] std::size_t variables() const { return other_side_variable(moving.size()); }
 };

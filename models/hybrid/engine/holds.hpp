@@ -30,7 +30,8 @@ class Holds {
       if (contacts.impact_is_due() || (!flip_switch() && !release_pulled())) return;
     }
     state_.fail(
-        "the switches and contacts of the equations have no state that agrees with the motion");
+        "the switches and contacts of the equations have no state that agrees with the motion" +
+        contacts.advice());
   }
 
   /// Judges the guards, with each switch that is clear of its threshold at its level.

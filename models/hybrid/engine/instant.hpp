@@ -140,13 +140,17 @@ class Instant final : private ContactLog {
 
   void find_due() {
     due_.clear();
+    for (const auto& [variable, slot] : state_.regime().forces) {
+      state_.x[variable] = judge_.value(slot).value;
+      state_.error[variable] = judge_.value(slot).error;
+    }
     for (std::size_t k = 0; k < guards().size() && guards()[k].kind == Guard::event; ++k) {
       const std::size_t event = guards()[k].owner;
       Status& status = events_[event];
       const Motion& motion = judge_[k];
       if (guards()[k].held || event < state_.part.contacts) continue;
       // Between the impacts of a cascade, the forces that will follow are not known.
-      if (motion.order > 0 && contacts_.is_in_cascade()) continue;
+      if ((motion.order > 0 || rule(event).reads_forces) && contacts_.is_in_cascade()) continue;
       if (motion.undefined())
         state_.fail(fmt::format("the guard of the event {} is not a number", rule(event).name));
       if (turns_true(rule(event), status, motion)) {

@@ -33,11 +33,23 @@ std::optional<Node> MechanismCompiler::rate(std::size_t variable) {
   return std::nullopt;
 }
 
+Node MechanismCompiler::lower(const Text& text) {
+  const Node node = names_.lower(Formula(text, {part_.prefix}));
+  check_free_of_forces({&node, 1}, text);
+  return node;
+}
+
+void MechanismCompiler::check_free_of_forces(std::span<const Node> formulas,
+                                             const Text& source) const {
+  if (part_.reads_forces(formulas))
+    refuse("{}: this uses an acceleration or a contact's force, which are derived from it",
+           source.place());
+}
+
 const Lagrange& MechanismCompiler::equations() {
   if (equations_) return *equations_;
   if (deriving_ != nullptr) {
-    refuse("{}: this uses an acceleration or the energy, which are derived from it",
-           deriving_->place());
+    refuse("{}: this uses the energy, which is derived from it", deriving_->place());
   }
   std::vector<std::string> coordinates;
   for (const Text& name : mechanism_.coordinates) coordinates.push_back(name.text);
@@ -52,6 +64,7 @@ const Lagrange& MechanismCompiler::equations() {
   }
   deriving_ = &mechanism_.lagrangian;
   Lagrange derived(part_, lower(mechanism_.lagrangian), forces, rate_of_, mechanism_.lagrangian);
+  check_free_of_forces(derived.accelerations, mechanism_.lagrangian);
   return equations_.emplace(std::move(derived));
 }
 
@@ -67,7 +80,7 @@ EventForm MechanismCompiler::contact(const Contact& contact) {
   const Operation last = gap.expression.postfix().back().operation;
   if (last >= Operation::less && last <= Operation::negation)
     refuse("{}: a gap is a distance, such as y - r, and not a condition", contact.gap.place());
-  EventForm result{names_.lower(gap)};
+  EventForm result{lower(contact.gap)};
   if (depends_on(graph, {&result.guard, 1}, part_.velocities))
     refuse("{}: the gap of {} must not depend on a velocity", contact.gap.place(), name);
   if (!contact.condition.empty()) result.condition = graph.truth(lower(contact.condition));
@@ -76,6 +89,7 @@ EventForm MechanismCompiler::contact(const Contact& contact) {
   form.normal = equations().axis(graph.derivative(result.guard, rate_of_));
   if (form.normal.gradient.empty())
     refuse("{}: the gap of {} does not change with any coordinate", contact.gap.place(), name);
+  check_free_of_forces({&form.normal.speed, 1}, contact.gap);
   form.kinks = switches_in(graph, {&result.guard, 1});
   if (!contact.restitution.empty()) {
     names_.bind(part_.prefix + "speed", graph.neg(form.normal.speed));

@@ -21,7 +21,8 @@ class MechanismCompiler {
   const Lagrange& equations();
 
  private:
-  Node lower(const Text& text) { return names_.lower(Formula(text, {part_.prefix})); }
+  Node lower(const Text& text);
+  void check_free_of_forces(std::span<const Node> formulas, const Text& source) const;
   void add_friction(const Contact& contact, ContactForm& form);
 
   const Mechanism& mechanism_;

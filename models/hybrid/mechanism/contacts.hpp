@@ -84,6 +84,19 @@ class Contacts {
   }
   [[nodiscard]] bool is_in_cascade() const { return struck_ && impact_is_due(); }
 
+  /// The end of a message, for when nothing settles.
+  [[nodiscard]] std::string advice() const {
+    for (const Face<Real>& face : faces_) {
+      const Node friction = state_.form_of(face.contact).contact->friction;
+      if (!depends_on(state_.part.graph, {&friction, 1}, state_.part.velocities)) continue;
+      return fmt::format(
+          "; the friction of {} needs a finite slope in the slip, and must not be lower at no slip "
+          "than next to it",
+          name_of(face.contact));
+    }
+    return "";
+  }
+
   /// Applies the next impact, if one is due.
   bool strike() {
     const Face<Real>* next = nullptr;
