@@ -7,6 +7,7 @@ add_library(carom_kernel
   symbolic/elimination.cpp
   symbolic/evaluate.cpp
   symbolic/graph.cpp
+  symbolic/series_plan.cpp
   symbolic/tape.cpp
   symbolic/parse.cpp
 )
@@ -18,5 +19,4 @@ target_compile_options(carom_kernel PUBLIC -ffp-contract=off -fno-math-errno)
 target_compile_definitions(carom_kernel PUBLIC
   "HWY_DISABLED_TARGETS=~(HWY_SCALAR|HWY_EMU128|HWY_NEON|HWY_AVX2|HWY_AVX3)")
 target_link_libraries(carom_kernel
-  PUBLIC Boost::headers carom_deps::mpfr fmt::fmt hwy::hwy
-  PRIVATE carom_deps::sleef)
+  PUBLIC Boost::headers carom_deps::mpfr fmt::fmt hwy::hwy carom_deps::sleef)

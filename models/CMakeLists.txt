@@ -15,11 +15,13 @@ add_library(carom_models
   hybrid/compile/formula.cpp
   hybrid/compile/lowering.cpp
   hybrid/compile/part.cpp
+  hybrid/compile/plain_code.cpp
   hybrid/compile/regime.cpp
   hybrid/compile/system.cpp
   hybrid/definition.cpp
   hybrid/drawing_reader.cpp
   hybrid/hybrid.cpp
+  hybrid/lanes/lanes.cpp
   hybrid/mechanism/compiler.cpp
   hybrid/mechanism/lagrange.cpp
   hybrid/plan.cpp
@@ -35,7 +37,7 @@ add_library(carom_models
 add_library(carom::models ALIAS carom_models)
 target_link_libraries(carom_models PUBLIC carom::kernel tomlplusplus::tomlplusplus)
 # With type-based alias analysis, GCC 12 at -O3 can miss stores to copies of a Batch.
-set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp
+set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp hybrid/lanes/lanes.cpp
   PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 
 # The built-in model files become part of the program.

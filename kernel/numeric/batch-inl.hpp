@@ -11,7 +11,9 @@
 #define CAROM_BATCH_INL
 #endif
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include <hwy/highway.h>
@@ -24,40 +26,51 @@ namespace carom::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Tag = hn::ScalableTag<double>;
 
-// Independent vectors side by side hide the latency of a division.
-inline constexpr std::size_t batch_vectors = 4;
 inline constexpr std::size_t vector_lanes = hn::MaxLanes(Tag());
 
-#define CAROM_EACH_VECTOR _Pragma("GCC unroll 8") for (std::size_t i = 0; i < batch_vectors; ++i)
+#define CAROM_EACH_VECTOR _Pragma("GCC unroll 8") for (std::size_t i = 0; i < N; ++i)
 
 // Code for the baseline processor would align these to 16 bytes only.
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would be compiled for the baseline processor.
-struct alignas(sizeof(hn::Mask<Tag>)) Mask {
-  static Mask all() {
-    Mask mask;
+template <std::size_t N>
+struct alignas(sizeof(hn::Mask<Tag>)) Masks {
+  static Masks all() {
+    Masks mask;
     CAROM_EACH_VECTOR mask.part[i] = hn::FirstN(Tag(), vector_lanes);
     return mask;
   }
 
-  hn::Mask<Tag> part[batch_vectors];
+  /// From a bit for each lane.
+  static Masks of_bits(std::uint64_t bits) {
+    Masks mask;
+    CAROM_EACH_VECTOR {
+      const std::uint8_t bytes[8]{static_cast<std::uint8_t>(bits >> (i * vector_lanes))};
+      mask.part[i] = hn::LoadMaskBits(Tag(), bytes);
+    }
+    return mask;
+  }
+
+  hn::Mask<Tag> part[N];
 };
 
-struct alignas(sizeof(hn::Vec<Tag>)) Batch {
-  static constexpr std::size_t lanes = batch_vectors * vector_lanes;
+/// N vectors side by side, which hide one another's latency.
+template <std::size_t N>
+struct alignas(sizeof(hn::Vec<Tag>)) BatchOf {
+  static constexpr std::size_t lanes = N * vector_lanes;
 
-  Batch() = default;
+  BatchOf() = default;
   // The compiler's own copies move 16 bytes at a time, which stalls the wider loads that follow.
-  Batch(const Batch& other) { CAROM_EACH_VECTOR part[i] = other.part[i]; }
+  BatchOf(const BatchOf& other) { CAROM_EACH_VECTOR part[i] = other.part[i]; }
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
-  Batch& operator=(const Batch& other) {
+  BatchOf& operator=(const BatchOf& other) {
     CAROM_EACH_VECTOR part[i] = other.part[i];
     return *this;
   }
-  ~Batch() = default;
-  explicit Batch(double value) { CAROM_EACH_VECTOR part[i] = hn::Set(Tag(), value); }
+  ~BatchOf() = default;
+  explicit BatchOf(double value) { CAROM_EACH_VECTOR part[i] = hn::Set(Tag(), value); }
 
-  static Batch load(const double* from) {
-    Batch result;
+  static BatchOf load(const double* from) {
+    BatchOf result;
     CAROM_EACH_VECTOR result.part[i] = hn::LoadU(Tag(), from + i * vector_lanes);
     return result;
   }
@@ -72,57 +85,115 @@ struct alignas(sizeof(hn::Vec<Tag>)) Batch {
     return value;
   }
 
-  [[nodiscard]] double last() const {
-    return hn::ExtractLane(part[batch_vectors - 1], vector_lanes - 1);
-  }
+  [[nodiscard]] double last() const { return hn::ExtractLane(part[N - 1], vector_lanes - 1); }
 
-  hn::Vec<Tag> part[batch_vectors];
+  hn::Vec<Tag> part[N];
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
+// Four hide the latency of a division.
+using Batch = BatchOf<4>;
+using Mask = Masks<4>;
+
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define CAROM_LANEWISE(Result, signature, value) \
-  inline Result signature {                      \
-    Result result;                               \
+  template <std::size_t N>                       \
+  Result<N> signature {                          \
+    Result<N> result;                            \
     CAROM_EACH_VECTOR result.part[i] = value;    \
     return result;                               \
   }
-#define CAROM_BINARY(Result, name, Operand, operation)             \
-  CAROM_LANEWISE(Result, name(const Operand& a, const Operand& b), \
-                 hn::operation(a.part[i], b.part[i]))
+#define CAROM_BINARY(Result, name, operation)                            \
+  CAROM_LANEWISE(Result, name(const BatchOf<N>& a, const BatchOf<N>& b), \
+                 hn::operation(a.part[i], b.part[i]))                    \
+  CAROM_LANEWISE(Result, name(const BatchOf<N>& a, double b),            \
+                 hn::operation(a.part[i], hn::Set(Tag(), b)))            \
+  CAROM_LANEWISE(Result, name(double a, const BatchOf<N>& b),            \
+                 hn::operation(hn::Set(Tag(), a), b.part[i]))
 // NOLINTEND(bugprone-macro-parentheses)
 
-CAROM_BINARY(Batch, operator+, Batch, Add)
-CAROM_BINARY(Batch, operator-, Batch, Sub)
-CAROM_BINARY(Batch, operator*, Batch, Mul)
-CAROM_BINARY(Batch, operator/, Batch, Div)
-CAROM_BINARY(Batch, larger, Batch, Max)
-CAROM_BINARY(Batch, smaller, Batch, Min)
-CAROM_BINARY(Mask, operator<, Batch, Lt)
-CAROM_BINARY(Mask, operator<=, Batch, Le)
-CAROM_BINARY(Mask, operator>, Batch, Gt)
-CAROM_BINARY(Mask, operator>=, Batch, Ge)
-CAROM_BINARY(Mask, operator==, Batch, Eq)
-CAROM_BINARY(Mask, operator&&, Mask, And)
-CAROM_BINARY(Mask, operator||, Mask, Or)
-CAROM_LANEWISE(Mask, operator!(const Mask& a), hn::Not(a.part[i]))
-CAROM_LANEWISE(Batch, operator-(const Batch& a), hn::Neg(a.part[i]))
-CAROM_LANEWISE(Batch, abs(const Batch& a), hn::Abs(a.part[i]))
-CAROM_LANEWISE(Batch, select(const Mask& condition, const Batch& a, const Batch& b),
+CAROM_BINARY(BatchOf, operator+, Add)
+CAROM_BINARY(BatchOf, operator-, Sub)
+CAROM_BINARY(BatchOf, operator*, Mul)
+CAROM_BINARY(BatchOf, operator/, Div)
+CAROM_BINARY(Masks, operator<, Lt)
+CAROM_BINARY(Masks, operator<=, Le)
+CAROM_BINARY(Masks, operator>, Gt)
+CAROM_BINARY(Masks, operator>=, Ge)
+CAROM_BINARY(Masks, operator==, Eq)
+// True for NaN, as it is for doubles.
+CAROM_LANEWISE(Masks, operator!=(const BatchOf<N>& a, const BatchOf<N>& b),
+               hn::Not(hn::Eq(a.part[i], b.part[i])))
+CAROM_LANEWISE(Masks, operator!=(const BatchOf<N>& a, double b),
+               hn::Not(hn::Eq(a.part[i], hn::Set(Tag(), b))))
+CAROM_LANEWISE(Masks, operator&&(const Masks<N>& a, const Masks<N>& b),
+               hn::And(a.part[i], b.part[i]))
+CAROM_LANEWISE(Masks, operator||(const Masks<N>& a, const Masks<N>& b),
+               hn::Or(a.part[i], b.part[i]))
+CAROM_LANEWISE(Masks, operator!(const Masks<N>& a), hn::Not(a.part[i]))
+CAROM_LANEWISE(BatchOf, operator-(const BatchOf<N>& a), hn::Neg(a.part[i]))
+CAROM_LANEWISE(BatchOf, abs(const BatchOf<N>& a), hn::Abs(a.part[i]))
+CAROM_LANEWISE(BatchOf, sqrt(const BatchOf<N>& a), hn::Sqrt(a.part[i]))
+CAROM_LANEWISE(BatchOf, floor(const BatchOf<N>& a), hn::Floor(a.part[i]))
+CAROM_LANEWISE(BatchOf, select(const Masks<N>& condition, const BatchOf<N>& a, const BatchOf<N>& b),
                hn::IfThenElse(condition.part[i], a.part[i], b.part[i]))
-CAROM_LANEWISE(Batch, add_scaled(const Batch& a, const Batch& b, double power_of_two),
+CAROM_LANEWISE(BatchOf, multiply_add(const BatchOf<N>& a, const BatchOf<N>& b, const BatchOf<N>& c),
+               hn::MulAdd(a.part[i], b.part[i], c.part[i]))
+CAROM_LANEWISE(BatchOf, add_scaled(const BatchOf<N>& a, const BatchOf<N>& b, double power_of_two),
                hn::MulAdd(b.part[i], hn::Set(Tag(), power_of_two), a.part[i]))
+CAROM_LANEWISE(BatchOf, bits_of(const BatchOf<N>& a),
+               hn::ConvertTo(Tag(), hn::BitCast(hn::RebindToSigned<Tag>(), a.part[i])))
+CAROM_LANEWISE(BatchOf, with_bits(const BatchOf<N>& a),
+               hn::BitCast(Tag(), hn::ConvertTo(hn::RebindToSigned<Tag>(), a.part[i])))
 
-inline bool any(const Mask& mask) {
+// In a tie or with NaN they give a, as those of scalar.hpp do. So do x86's instructions.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+CAROM_LANEWISE(BatchOf, larger(const BatchOf<N>& a, const BatchOf<N>& b),
+               hn::Max(b.part[i], a.part[i]))
+CAROM_LANEWISE(BatchOf, smaller(const BatchOf<N>& a, const BatchOf<N>& b),
+               hn::Min(b.part[i], a.part[i]))
+#endif
+
+template <std::size_t N>
+bool any(const Masks<N>& mask) {
   auto joined = mask.part[0];
   CAROM_EACH_VECTOR joined = hn::Or(joined, mask.part[i]);
   return !hn::AllFalse(Tag(), joined);
 }
 
-inline std::size_t count(const Mask& mask) {
+template <std::size_t N>
+std::size_t count(const Masks<N>& mask) {
   std::size_t total = 0;
   CAROM_EACH_VECTOR total += hn::CountTrue(Tag(), mask.part[i]);
   return total;
+}
+
+/// A bit for each lane.
+template <std::size_t N>
+std::uint64_t bits_set(const Masks<N>& mask) {
+  std::uint64_t bits = 0;
+  CAROM_EACH_VECTOR {
+    std::uint8_t bytes[8]{};  // NOLINT(modernize-avoid-c-arrays)
+    hn::StoreMaskBits(Tag(), mask.part[i], bytes);
+    bits |= std::uint64_t{bytes[0]} << (i * vector_lanes);
+  }
+  return bits;
+}
+
+template <std::size_t N, class Action>
+void for_each_lane(const Masks<N>& mask, const Action& action) {
+  for (std::uint64_t bits = bits_set(mask); bits != 0; bits &= bits - 1)
+    action(static_cast<std::size_t>(std::countr_zero(bits)));
+}
+
+template <std::size_t N>
+double& lane_of(BatchOf<N>& batch, std::size_t lane) {
+  return reinterpret_cast<double*>(batch.part)[lane];
+}
+
+template <std::size_t N>
+double lane_of(const BatchOf<N>& batch, std::size_t lane) {
+  return batch.at(lane);
 }
 
 #undef CAROM_BINARY

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "kernel/numeric/scalar.hpp"
 
 namespace carom {
@@ -9,7 +11,8 @@ namespace carom {
 template <class Real>
 struct Noisy {
   Noisy() : value(0.0), error(0.0) {}
-  explicit Noisy(const Real& exact) : value(exact), error(0.0) {}
+  template <class Exact>
+  explicit Noisy(const Exact& exact) : value(exact), error(0.0) {}
   Noisy(const Real& number, const Real& bound) : value(number), error(bound) {}
 
   /// The result of one operation, whose operands' errors amount to `inherited`.
@@ -17,7 +20,7 @@ struct Noisy {
     return {number, inherited + abs(number) * epsilon<Real>()};
   }
 
-  [[nodiscard]] bool is_zero() const { return abs(value) <= error; }
+  [[nodiscard]] auto is_zero() const { return abs(value) <= error; }
 
   friend Noisy operator-(const Noisy& a) { return {-a.value, a.error}; }
   friend Noisy operator+(const Noisy& a, const Noisy& b) {
@@ -36,6 +39,30 @@ struct Noisy {
   Real error;
 };
 
+template <class Mask, class Real>
+requires(!std::is_same_v<Mask, bool>) Noisy<Real> select(const Mask& condition,
+                                                         const Noisy<Real>& a,
+                                                         const Noisy<Real>& b) {
+  return {select(condition, a.value, b.value), select(condition, a.error, b.error)};
+}
+
+/// The error of a state that jumps. A bound that was passed on through a long cascade would outgrow
+/// the true error, and one that shrank with the state would never let the cascade end.
+template <class Real>
+Real error_after_jump(const Real& before, const Real& after, const Real& error) {
+  return larger(error, Real(epsilon<Real>() * 4.0 * larger(Real(abs(before)), Real(abs(after)))));
+}
+
+/// Zero, or within its error of it.
+template <class Real>
+auto is_nothing(const Real& number) {
+  return number == 0.0;
+}
+template <class Real>
+auto is_nothing(const Noisy<Real>& number) {
+  return number.is_zero();
+}
+
 template <class Real>
 const Real& value_of(const Real& number) {
   return number;
@@ -46,7 +73,7 @@ const Real& value_of(const Noisy<Real>& number) {
 }
 
 template <class Real>
-bool is_finite(const Real& number) {
+auto is_finite(const Real& number) {
   return abs(number) < std::numeric_limits<double>::infinity();
 }
 

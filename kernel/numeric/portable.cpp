@@ -27,6 +27,10 @@ double exp(double x) { return CAROM_SLEEF(exp, x); }
 double log(double x) { return CAROM_SLEEF(log, x); }
 double sin(double x) { return CAROM_SLEEF(sin, x); }
 double cos(double x) { return CAROM_SLEEF(cos, x); }
+std::pair<double, double> sincos(double x) {
+  const Sleef_double_2 both = CAROM_SLEEF(sincos, x);
+  return {both.x, both.y};
+}
 double tan(double x) { return CAROM_SLEEF(tan, x); }
 double asin(double x) { return CAROM_SLEEF(asin, x); }
 double acos(double x) { return CAROM_SLEEF(acos, x); }

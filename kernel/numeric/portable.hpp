@@ -2,12 +2,15 @@
 // C library do not. They are SLEEF's, and within one unit of the last place.
 #pragma once
 
+#include <utility>
+
 namespace carom::portable {
 
 double exp(double x);
 double log(double x);
 double sin(double x);
 double cos(double x);
+std::pair<double, double> sincos(double x);
 double tan(double x);
 double asin(double x);
 double acos(double x);

@@ -35,6 +35,13 @@ Real epsilon() {
   return Real(std::numeric_limits<double>::epsilon());
 }
 
+/// a * b + c, with one rounding in doubles and in batches.
+template <class Real>
+Real multiply_add(const Real& a, const Real& b, const Real& c) {
+  return a * b + c;
+}
+inline double multiply_add(double a, double b, double c) { return std::fma(a, b, c); }
+
 /// a + b * power_of_two. The product is exact, so a number type may fuse it.
 template <class Real>
 Real add_scaled(const Real& a, const Real& b, double power_of_two) {

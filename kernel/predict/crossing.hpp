@@ -14,13 +14,58 @@ struct Crossing {
   bool certain = true;
 };
 
-/// Whether a bound alone shows that p stays above zero, clear of its rounding.
-template <class Real>
-bool stays_positive(std::span<const Real> p) {
-  Real fall(0.0);
-  for (std::size_t k = 1; k < p.size(); ++k) fall += smaller(p[k], Real(0.0));
-  return p[0] + fall * 1.0001 > 0;
-}
+/// Settles the usual cases, for a polynomial in each lane: no crossing, or one that is steep.
+template <class Number>
+class SimpleCrossing {
+ public:
+  /// What find() gives where p stays positive, and where only a CrossingFinder can tell.
+  static constexpr double none = 2;
+  static constexpr double unsettled = -1;
+
+  /// p must start above `noise` and end beyond it, on either side, and also beyond `blur` times its
+  /// size.
+  Number find(std::span<const Number> p, const Number& noise, const Number& blur) {
+    using Mask = MaskOf<Number>;
+    bernstein_.convert(p, b_);
+    const Number* b = b_.data();
+    // The first guess is where the polygon of the coefficients crosses.
+    Number above = b[0];
+    Number below = b[0];
+    Number place(0.0);
+    Number lowest = b[0];
+    Mask positive = b[0] > noise;
+    Mask doubtful = !positive;
+    for (std::size_t k = 1; k < p.size(); ++k) {
+      const Mask now = b[k] > 0.0;
+      doubtful = doubtful || (now && !positive);
+      below = select(positive, b[k], below);
+      above = select(now, b[k], above);
+      place = select(now, Number(static_cast<double>(k)), place);
+      lowest = smaller(lowest, b[k]);
+      positive = now;
+    }
+    const Number margin = noise + size_at(p, Number(1.0)) * (epsilon<Number>() * 64.0 + blur);
+    const Number result = select(lowest > margin, Number(none), Number(unsettled));
+    const Mask crosses = !doubtful && b[p.size() - 1] < -margin;
+    if (!any(crosses)) return result;
+
+    Number x = (place + above / (above - below)) / static_cast<double>(p.size() - 1);
+    Number slope(0.0);
+    Mask open = crosses;
+    for (int round = 0; round < 8 && any(open); ++round) {
+      slope = select(open, slope_at(p, x), slope);
+      const Number move = value_at(p, x) / slope;
+      x = select(open, Number(x - move), x);
+      open = open && !(abs(move) <= sqrt(epsilon<Number>()) * 0x1p-7 * x);
+    }
+    const Mask steep = size_at(p, x) <= x * slope * -256.0;
+    return select(crosses && !open && steep && x > 0.0 && x <= 1.0, x, result);
+  }
+
+ private:
+  Bernstein<Number> bernstein_;
+  std::vector<Number> b_;
+};
 
 /// A guard crosses when it gets further below zero than its error. A dip that stays within the
 /// error is a touch, so a double root is no crossing and a triple root is one.

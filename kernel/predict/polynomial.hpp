@@ -1,11 +1,12 @@
 // Polynomials on [0, 1], as their coefficients from the constant up.
 #pragma once
 
+#include <array>
 #include <span>
 #include <utility>
 #include <vector>
 
-#include "kernel/numeric/scalar.hpp"
+#include "kernel/numeric/lanes.hpp"
 
 namespace carom {
 
@@ -16,16 +17,16 @@ Real power_sum(std::size_t size, const Real& x, const Term& term) {
   Real even = size % 2 == 1 ? Real(term(size - 1)) : Real(0.0);
   Real odd(0.0);
   for (std::size_t k = size / 2; k-- > 0;) {
-    odd = odd * square + term(2 * k + 1);
-    even = even * square + term(2 * k);
+    odd = multiply_add(odd, square, term(2 * k + 1));
+    even = multiply_add(even, square, term(2 * k));
   }
-  return even + odd * x;
+  return multiply_add(odd, x, even);
 }
 
 template <class Real>
 Real value_at(std::span<const Real> p, const Real& x) {
   // The constant is added last, so that a large value takes a small change with one rounding.
-  return p[0] + x * power_sum(p.size() - 1, x, [&](std::size_t k) { return p[k + 1]; });
+  return multiply_add(x, power_sum(p.size() - 1, x, [&](std::size_t k) { return p[k + 1]; }), p[0]);
 }
 
 /// The sum of the terms' sizes, which sets the rounding error of the value.
@@ -37,7 +38,19 @@ Real size_at(std::span<const Real> p, const Real& x) {
 template <class Real>
 Real slope_at(std::span<const Real> p, const Real& x) {
   return power_sum(p.size() - 1, x,
-                   [&](std::size_t k) { return Real(p[k + 1] * static_cast<int>(k + 1)); });
+                   [&](std::size_t k) { return Real(p[k + 1] * static_cast<double>(k + 1)); });
+}
+
+/// Multiplies each coefficient but the constant by `factor`, and makes `part` the new unit of x.
+template <class Real>
+void scale_polynomial(std::span<Real> p, const Real& part, const Real& factor) {
+  const Real square = part * part;
+  Real odd = factor * part;
+  Real even = factor * square;
+  for (std::size_t k = 1; k < p.size(); k += 2, odd = odd * square, even = even * square) {
+    p[k] = p[k] * odd;
+    if (k + 1 < p.size()) p[k + 1] = p[k + 1] * even;
+  }
 }
 
 /// A root between `low` and `high`, across which p changes sign, by bracketed Newton steps.
@@ -63,6 +76,45 @@ Real polish_root(std::span<const Real> p, Real low, Real high, bool falling) {
   return x;
 }
 
+/// Gives the coefficients in Bernstein's basis. They lie near the values at k / degree.
+template <class Number>
+class Bernstein {
+ public:
+  void convert(std::span<const Number> p, std::vector<Number>& b) {
+    const std::size_t degree = p.size() - 1;
+    if (weights_.size() != p.size()) {
+      weights_.assign(1, ScalarOf<Number>(1.0));
+      for (std::size_t k = 1; k <= degree; ++k)
+        weights_.push_back(weights_.back() * static_cast<double>(k) /
+                           static_cast<double>(degree + 1 - k));
+    }
+    b.resize(p.size());
+    Number* const out = b.data();
+    for (std::size_t k = 0; k <= degree; ++k) out[k] = p[k] * weights_[k];
+    // Pascal's rule, four rows in each sweep.
+    std::size_t row = 1;
+    for (; row + 3 <= degree; row += 4) {
+      std::array<Number, 4> before{out[row - 1]};
+      for (std::size_t i = 1; i < 4; ++i) {
+        Number value = out[row + i - 1];
+        for (std::size_t j = 0; j < i; ++j) value = value + std::exchange(before[j], value);
+        out[row + i - 1] = before[i] = value;
+      }
+      for (std::size_t k = row + 3; k <= degree; ++k) {
+        Number value = out[k];
+        for (std::size_t j = 0; j < 4; ++j) value = value + std::exchange(before[j], value);
+        out[k] = value;
+      }
+    }
+    for (; row <= degree; ++row) {
+      for (std::size_t k = degree; k >= row; --k) out[k] = out[k] + out[k - 1];
+    }
+  }
+
+ private:
+  std::vector<ScalarOf<Number>> weights_;
+};
+
 /// Isolates roots by the signs of Bernstein coefficients: an interval has no more roots than they
 /// have changes of sign, and halving it brings the two numbers together.
 template <class Real>
@@ -81,7 +133,7 @@ class RootIsolator {
       if ((value_at(p, Real(1.0)) > 0) != (p[0] > 0)) add_root(p, Real(0.0), Real(1.0), p[0] > 0);
       return roots_;
     }
-    to_bernstein(p);
+    bernstein_.convert(p, stack_);
     const std::size_t size = p.size();
     for (intervals_.emplace_back(Real(0.0), Real(1.0)); !intervals_.empty();) {
       const auto [low, high] = intervals_.back();
@@ -106,23 +158,6 @@ class RootIsolator {
     roots_.push_back(polish_root(p, low, high, falling));
   }
 
-  void to_bernstein(std::span<const Real> p) {
-    const std::size_t degree = p.size() - 1;
-    stack_.assign(p.begin(), p.end());
-    if (binomials_.size() != p.size()) {
-      binomials_.assign(1, Real(1.0));
-      for (std::size_t k = 1; k <= degree; ++k)
-        binomials_.push_back(binomials_.back() * static_cast<double>(degree + 1 - k) /
-                             static_cast<double>(k));
-    }
-    for (std::size_t k = 1; k <= degree; ++k) stack_[k] /= binomials_[k];
-    for (std::size_t j = 1; j <= degree; ++j) {
-      Real before = stack_[j - 1];
-      for (std::size_t k = j; k <= degree; ++k)
-        before = std::exchange(stack_[k], stack_[k] + before);
-    }
-  }
-
   // De Casteljau's rule: the right half stays in place, and the left goes on top of it.
   void halve(std::size_t size) {
     stack_.resize((intervals_.size() + 1) * size);
@@ -133,7 +168,8 @@ class RootIsolator {
     }
   }
 
-  std::vector<Real> stack_, roots_, binomials_;
+  Bernstein<Real> bernstein_;
+  std::vector<Real> stack_, roots_;
   std::vector<std::pair<Real, Real>> intervals_;
 };
 

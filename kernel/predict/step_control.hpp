@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "kernel/numeric/lanes.hpp"
 #include "kernel/numeric/noisy.hpp"
 
 namespace carom {
@@ -14,72 +15,81 @@ inline std::size_t taylor_order(double bits) {
   return std::max<std::size_t>(8, static_cast<std::size_t>(bits * 0.3466 + 2.9));
 }
 
+/// The bits of a double, read as a whole number.
+template <class Real>
+Real bits_of(const Real& number) {
+  return Real(static_cast<double>(std::bit_cast<std::int64_t>(static_cast<double>(number))));
+}
+
+template <class Real>
+Real with_bits(const Real& bits) {
+  return Real(std::bit_cast<double>(static_cast<std::int64_t>(static_cast<double>(bits))));
+}
+
 /// Finds how far a set of series can be trusted, as a multiple of the step that scales them.
 /// Each is measured against itself, so there is no absolute tolerance.
-template <class Real>
+template <class Number>
 class StepControl {
  public:
+  using Mask = MaskOf<Number>;
   static constexpr double most_growth = 16;
 
   // The first term left out is some 40 times smaller than the last two.
-  explicit StepControl(const Real& tolerance) : tolerance_(tolerance * 16) {}
+  StepControl(const Number& tolerance, std::size_t order)
+      : tolerance_(tolerance * 16.0), order_(order) {}
 
-  /// Its last terms must stay below the tolerance times `slack`. Says whether it is the worst yet.
-  bool bound_error(std::span<const Real> c, double slack = 1) {
-    const std::size_t order = c.size() - 1;
-    const Real tail = abs(c[order]) + abs(c[order - 1]);
-    if (tail == 0) return false;
-    finite_ = finite_ && is_finite(tail);
-    Real head = abs(c[0]) + abs(c[1]) + abs(c[2]) + abs(c[3]);
-    for (std::size_t k = 4; head == 0 && k + 2 <= order; ++k) head = abs(c[k]);
-    if (head == 0) return false;
-    const Real excess = tail / (head * slack + 0x1p-1010);  // Below this, rounding is absolute.
-    order_ = order;
-    if (!(excess > worst_)) return false;
-    worst_ = excess;
-    return true;
+  /// The last terms of c must stay below the tolerance, times `slack`, of its first. `first` stands
+  /// in for the size of c[0]. Says where it is the worst yet, of the lanes in which it `counts`.
+  Mask bound_error(const Number* c, const Number& first, const Mask& counts, double slack = 1) {
+    const Number tail = abs(c[order_]) + abs(c[order_ - 1]);
+    Number head = (first + abs(c[1])) + (abs(c[2]) + abs(c[3]));
+    for (std::size_t k = 4; k + 2 <= order_ && any(head == 0.0 && tail != 0.0); ++k)
+      head = select(head == 0.0, Number(abs(c[k])), head);
+    broken_ = broken_ || (counts && !is_finite(tail));
+    const Number excess = tail / (head * slack + 0x1p-1010);  // Below this, rounding is absolute.
+    const Mask worst = counts && head != 0.0 && excess > worst_;
+    worst_ = select(worst, excess, worst_);
+    return worst;
   }
 
   /// The operand of an exponential must not come much nearer to zero: from far away, the series of
   /// a pulse or a sharp step shows nothing of it.
-  void bound_approach(std::span<const Real> c) {
-    const Real distance = abs(c[0]);
-    if (!(distance > 8)) return;
-    for (; limit_ > 0; limit_ /= 2) {
-      Real approach(0.0);
-      for (std::size_t k = c.size(); k-- > 1;) {
-        approach = (approach + larger<Real>(c[0] > 0 ? Real(-c[k]) : c[k], Real(0.0))) * limit_;
-      }
-      if (!(approach > larger<Real>(Real(4.0), distance / 4))) return;
+  void bound_approach(const Number* c) {
+    const Number distance = abs(c[0]);
+    for (Mask open = distance > 8.0 && limit_ > 0.0; any(open);) {
+      Number approach(0.0);
+      for (std::size_t k = order_; k > 0; --k)
+        approach =
+            (approach + larger(select(c[0] > 0.0, Number(-c[k]), c[k]), Number(0.0))) * limit_;
+      open = open && approach > larger(Number(4.0), Number(distance / 4.0));
+      limit_ = select(open, Number(limit_ / 2.0), limit_);
     }
   }
 
-  [[nodiscard]] bool finite() const { return finite_; }
+  /// Where a series is not finite.
+  [[nodiscard]] const Mask& broken() const { return broken_; }
   /// Whether every series ended before its last terms.
-  [[nodiscard]] bool exact() const { return worst_ == 0; }
+  [[nodiscard]] Mask exact() const { return worst_ == 0.0; }
 
-  [[nodiscard]] double reach() const {
-    if (worst_ == 0) return limit_;
+  [[nodiscard]] Number reach() const {
+    // The logarithm and the power are piecewise linear, and the same on every machine.
+    const Number ratio =
+        smaller(larger(Number(tolerance_ / select(exact(), tolerance_, worst_)), Number(1e-300)),
+                Number(1e300));
+    const Number room = bits_of(ratio) * 0x1p-52 - 1023.0;
     // A shorter step shrinks the head too, by up to its third power.
-    const double room =
-        rough_log2(std::clamp(static_cast<double>(tolerance_ / worst_), 1e-300, 1e300));
-    return std::min(limit_, rough_exp2(room / static_cast<double>(room < 0 ? order_ - 4 : order_)));
+    const auto order = static_cast<double>(order_);
+    const Number exponent = room * select(room < 0.0, Number(1 / (order - 4)), Number(1 / order));
+    return select(exact(), limit_,
+                  smaller(limit_, with_bits(Number((exponent + 1022.93) * 0x1p52))));
   }
 
  private:
-  // Piecewise linear, and the same on every machine.
-  static double rough_log2(double x) {
-    return static_cast<double>(std::bit_cast<std::int64_t>(x)) * 0x1p-52 - 1023;
-  }
-  static double rough_exp2(double x) {
-    return std::bit_cast<double>(static_cast<std::int64_t>((x + 1022.93) * 0x1p52));
-  }
-
-  Real tolerance_;
-  Real worst_ = Real(0.0);
-  double limit_ = most_growth;
-  std::size_t order_ = 0;
-  bool finite_ = true;
+  Number tolerance_;
+  Number worst_ = Number(0.0);
+  Number limit_ = Number(most_growth);
+  Mask broken_{};
+  std::size_t order_;
 };
 
 }  // namespace carom

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 namespace carom {
 
 /// A finite time in two parts, so that a short flight added to a late clock is not rounded away.
@@ -15,6 +17,9 @@ class Time {
   /// The nearest Real.
   [[nodiscard]] const Real& value() const { return high_; }
   [[nodiscard]] const Real& remainder() const { return low_; }
+
+  /// For a batch, to set them lane by lane.
+  std::array<Real*, 2> parts() { return {&high_, &low_}; }
 
   friend Time operator+(const Time& time, const Real& duration) {
     const Real sum = time.high_ + duration;

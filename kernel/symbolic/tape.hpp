@@ -15,11 +15,15 @@ using Slot = std::uint32_t;
 /// Part of a graph as straight-line code over numbered slots. It holds no number, so one tape
 /// serves every number type and every lane.
 struct Tape {
-  /// Gives the value of a slot.
+  /// Gives the value of a slot. Op::sin also puts the cosine into b.
   struct Instruction {
     Op op;
     Slot out, a, b, c;
   };
+  using Code = std::vector<Instruction>;
+
+  /// The degree of a series that is no polynomial in time.
+  static constexpr unsigned unbounded = 1000;
 
   /// Gives the next Taylor coefficient of a slot.
   struct Recurrence {
@@ -29,6 +33,7 @@ struct Tape {
       square,
       quotient,
       power,       ///< a to the steady power b.
+      turn,        ///< The sine of a, and its cosine in b.
       chain,       ///< out' = b a'
       chain_more,  ///< Adds b a' to the same.
       select,
@@ -36,8 +41,10 @@ struct Tape {
     Kind kind;
     bool a_is_linear = false;  ///< In time, so that it has two coefficients.
     Slot out = 0, a = 0, b = 0, c = 0;
+    unsigned degree = unbounded;
   };
 
+  /// A steady multiple of a series.
   struct Summand {
     Slot factor, slot;
   };
@@ -46,6 +53,7 @@ struct Tape {
   struct Flow {
     Slot state, rate;
     std::uint32_t first, last;
+    unsigned degree;
   };
 
   struct Input {
@@ -59,6 +67,7 @@ struct Tape {
     std::vector<std::pair<Node, Node>> flows{};  ///< A moving input and its rate. Time's is one.
     /// Switches whose level is given. Any other takes the level of its operand's value.
     std::unordered_set<Node> latched{};
+    std::vector<Node> occasional{};  ///< Values that only code_for() computes.
   };
 
   Tape() = default;
@@ -67,20 +76,36 @@ struct Tape {
   /// The node must be one that the request depends on.
   [[nodiscard]] Slot slot(Node node) const { return slots.at(node); }
 
+  /// The moving instructions that these values need: all, or the occasional ones alone.
+  [[nodiscard]] Code code_for(std::vector<Slot> wanted, bool only_occasional) const;
+  /// Those of `code` that depend on the `changed` slots, to which it adds their results.
+  [[nodiscard]] static Code affected(const Code& code, std::unordered_set<Slot>& changed);
+
   std::unordered_map<Node, Slot> slots;
+  Slot series_slots = 0;  ///< The slots below this have higher coefficients.
   std::vector<std::pair<Slot, std::string>> constants;
   std::vector<Input> steady_inputs, moving_inputs;
   std::vector<Node> latches;
-  std::vector<Instruction> steady, moving;
+  Code steady, moving, occasional;
   std::vector<Recurrence> recurrences;
   std::vector<Summand> summands;
   std::vector<Flow> flows;
+  /// For each series of the request, what gives its coefficients after the first.
+  std::vector<Summand> series;
+  unsigned degree = 0;  ///< The highest of any series.
 
   // What limits a step besides the states and the guards.
   std::vector<Slot> singular;    ///< Series that may have a pole or a branch point nearby.
   std::vector<Slot> saturating;  ///< Operands of exponentials, whose series say nothing far from 0.
   std::vector<Slot> roots;       ///< Powers, whose series may go on below zero where they cannot.
   std::vector<Recurrence> long_products;  ///< Those that may vanish to more than a series' order.
+
+ private:
+  void add_instructions(Graph& graph, const std::vector<Node>& nodes, const Request& request,
+                        const std::vector<Node>& regular);
+
+  // By slot: its place in `moving`, or after those in `occasional`.
+  std::unordered_map<Slot, std::size_t> makers_;
 };
 
 }  // namespace carom

@@ -2,8 +2,8 @@
 
 #include <deque>
 
+#include "models/hybrid/constants.hpp"
 #include "models/hybrid/engine/machine.hpp"
-#include "models/hybrid/plan.hpp"
 
 namespace carom::hybrid {
 
@@ -13,8 +13,8 @@ class Filming {
  public:
   Filming(const Plan& plan, std::deque<Machine<Real>>& parts, Camera& camera, const Real& start)
       : shapes_(plan.compiled->shapes), parts_(parts), camera_(camera), last_(start) {
-    for (const Real& value : plan.constants<Real>({}, 0))
-      values_.push_back(static_cast<double>(value));
+    Constants<Real> constants(plan);
+    for (const Real& value : constants.read({}, 0)) values_.push_back(static_cast<double>(value));
     constants_ = values_.size();
     camera.begin(shapes_.scene(), static_cast<double>(start));
   }

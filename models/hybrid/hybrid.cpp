@@ -1,7 +1,7 @@
 // A compiled definition behind the Model interface.
 #include <algorithm>
 
-#include "models/hybrid/plan.hpp"
+#include "models/hybrid/constants.hpp"
 #include "models/input/error.hpp"
 #include "models/precision.hpp"
 
@@ -45,9 +45,9 @@ class HybridSimulation final : public Simulation {
     Cells cell{{0}, {}};
     if (digits > 0) {
       use_digits(digits);
-      write_cell(cell, 0, plan_.constants<Big>({}, 0)[found->index], digits + 5);
+      write_cell(cell, 0, Constants<Big>(plan_).read({}, 0)[found->index], digits + 5);
     } else {
-      write_cell(cell, 0, plan_.constants<double>({}, 0)[found->index], 0);
+      write_cell(cell, 0, Constants<double>(plan_).read({}, 0)[found->index], 0);
     }
     return std::isnan(cell.values[0]) ? std::nullopt : std::optional(cell_text({}, cell, 0));
   }

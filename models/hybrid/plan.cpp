@@ -1,6 +1,5 @@
 #include "models/hybrid/plan.hpp"
 
-#include "kernel/predict/taylor.hpp"
 #include "models/hybrid/compile/lowering.hpp"
 #include "models/input/error.hpp"
 #include "models/precision.hpp"
@@ -30,7 +29,7 @@ Plan::Plan(std::shared_ptr<const Compiled> model, Setup study)
       system(compiled->system),
       setup(std::move(study)),
       until(setup.options.until ? setup.options.until : system.until),
-      given_(system.info.parameters.size()) {
+      given(system.info.parameters.size()) {
   for (const auto& [name, text] : setup.fixed) {
     const ParameterName found = find_parameter(system.info.parameters, name);
     at_place(fmt::format("{}={}", name, excerpt(text)), [&, text = text] {
@@ -38,11 +37,13 @@ Plan::Plan(std::shared_ptr<const Compiled> model, Setup study)
       if (found.parameter->is_numeric() && !found.parameter->is_none(text))
         found.parameter->check(parse_number(text));
     });
-    given_[found.index] = {std::nullopt, text};
+    given[found.index] = {std::nullopt, text};
   }
   for (std::size_t i = 0; i < setup.varied.size(); ++i) {
-    given_[find_parameter(system.info.parameters, setup.varied[i].column.name).index] = {i};
+    given[find_parameter(system.info.parameters, setup.varied[i].column.name).index] = {i};
   }
+  varies_solver = std::any_of(given.begin() + std::ssize(system.defaults), given.end(),
+                              [](const auto& source) { return source && source->column; });
   compile_defaults();
   make_layout();
 }
@@ -52,7 +53,7 @@ void Plan::compile_defaults() {
   Lowering names(graph, [](std::size_t) { return Graph::zero; });
   for (std::size_t i = 0; i < system.defaults.size(); ++i) {
     const std::string& name = system.info.parameters[i].name;
-    if (given_[i] || !system.defaults[i]) {
+    if (given[i] || !system.defaults[i]) {
       names.bind(name, graph.input(i, false));
     } else {
       names.define(name, *system.defaults[i]);
@@ -61,8 +62,8 @@ void Plan::compile_defaults() {
   Tape::Request request;
   for (std::size_t i = 0; i < system.defaults.size(); ++i)
     request.values.push_back(names.named(system.info.parameters[i].name));
-  defaults_ = Tape(graph, request);
-  for (const Node node : request.values) default_slots_.push_back(defaults_.slot(node));
+  defaults = Tape(graph, request);
+  for (const Node node : request.values) default_slots.push_back(defaults.slot(node));
 }
 
 void Plan::make_layout() {
@@ -105,12 +106,12 @@ void Plan::make_layout() {
 
 std::optional<std::string> Plan::text_of(std::size_t parameter, std::span<const Cells> inputs,
                                          std::size_t run) const {
-  const std::optional<Given>& given = given_[parameter];
-  if (!given) return std::nullopt;
-  if (given->column && inputs.empty()) return std::nullopt;
+  const std::optional<Given>& source = given[parameter];
+  if (!source) return std::nullopt;
+  if (source->column && inputs.empty()) return std::nullopt;
   const std::string text =
-      given->column ? cell_text(setup.varied[*given->column].column, inputs[*given->column], run)
-                    : given->text;
+      source->column ? cell_text(setup.varied[*source->column].column, inputs[*source->column], run)
+                     : source->text;
   return system.info.parameters[parameter].is_none(text) ? std::nullopt : std::optional(text);
 }
 
@@ -137,40 +138,5 @@ Solver Plan::solver(std::span<const Cells> inputs, std::size_t run) const {
     refuse("--digits works with the default method alone");
   return result;
 }
-
-template <class Real>
-std::vector<Real> Plan::constants(std::span<const Cells> inputs, std::size_t run) const {
-  Taylor<Real> values(defaults_, 0);
-  const auto input = [&](std::size_t i) {
-    const Parameter& parameter = system.info.parameters[i];
-    if (parameter.is_numeric() && given_[i]->column && inputs.empty()) return Real(missing);
-    if (parameter.is_numeric() && given_[i]->column &&
-        setup.varied[*given_[i]->column].column.words.empty()) {
-      return read_cell<Real>(inputs[*given_[i]->column], run);
-    }
-    const std::string text = text_of(i, inputs, run).value_or(parameter.default_value);
-    return parameter.is_numeric() ? parse_number<Real>(text)
-                                  : Real(static_cast<double>(parameter.word_index(text)));
-  };
-  values.set_steady(input, [](std::size_t) { return Real(0.0); });
-  std::vector<Real> result;
-  for (std::size_t i = 0; i < default_slots_.size(); ++i) {
-    const auto value = static_cast<double>(result.emplace_back(values[default_slots_[i]]));
-    if (!system.defaults[i] || (std::isnan(value) && inputs.empty() && !setup.varied.empty()))
-      continue;
-    try {
-      system.info.parameters[i].check(value);
-    } catch (const InputError& error) {
-      if (given_[i]) throw;
-      refuse("{}: {}", system.defaults[i]->source.place(), error.what());
-    }
-  }
-  if (until && *until < result[system.start_time])
-    refuse("the end time {} is before the start", *until);
-  return result;
-}
-
-template std::vector<double> Plan::constants(std::span<const Cells>, std::size_t) const;
-template std::vector<Big> Plan::constants(std::span<const Cells>, std::size_t) const;
 
 }  // namespace carom::hybrid

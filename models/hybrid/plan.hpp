@@ -28,9 +28,16 @@ struct Plan {
   /// Throws InputError.
   [[nodiscard]] Solver solver(std::span<const Cells> inputs, std::size_t run) const;
 
-  /// The constants of one run. Throws InputError.
-  template <class Real>
-  [[nodiscard]] std::vector<Real> constants(std::span<const Cells> inputs, std::size_t run) const;
+  /// What the user gave for a parameter in one run.
+  [[nodiscard]] std::optional<std::string> text_of(std::size_t parameter,
+                                                   std::span<const Cells> inputs,
+                                                   std::size_t run) const;
+
+  /// A column of the inputs, or text.
+  struct Given {
+    std::optional<std::size_t> column{};
+    std::string text{};
+  };
 
   std::shared_ptr<const Compiled> compiled;
   const System& system;
@@ -38,25 +45,19 @@ struct Plan {
   std::optional<double> until;
   Layout layout;
   bool has_stops = false;
-  std::vector<std::size_t> first_events;  ///< Of each part, among all.
+  std::vector<std::size_t> first_events;    ///< Of each part, among all.
+  std::vector<std::optional<Given>> given;  ///< By parameter.
+  bool varies_solver = false;
+  Tape defaults;  ///< Gives the constants from those that are given.
+  std::vector<Slot> default_slots;
 
  private:
-  /// What the user gave for a parameter: a column of the inputs, or text.
-  struct Given {
-    std::optional<std::size_t> column{};
-    std::string text{};
-  };
-
-  [[nodiscard]] std::optional<std::string> text_of(std::size_t parameter,
-                                                   std::span<const Cells> inputs,
-                                                   std::size_t run) const;
   void compile_defaults();
   void make_layout();
-
-  std::vector<std::optional<Given>> given_;
-  Tape defaults_;
-  std::vector<Slot> default_slots_;
 };
+
+/// How many runs go on at once.
+std::size_t lanes_of(const Plan& plan);
 
 /// Throws InputError if the run cannot start.
 void check_start(const Plan& plan, std::span<const Cells> inputs, std::size_t run);

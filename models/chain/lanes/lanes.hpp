@@ -41,10 +41,3 @@ class RangeCheck {
 };
 
 }  // namespace carom::chain
-
-// The function NAME as compiled for `level`.
-#define CAROM_FOR_LEVEL(level, NAME)                                            \
-  std::array<decltype(&HWY_STATIC_DISPATCH(NAME)), 4>{                          \
-      &HWY_STATIC_DISPATCH(NAME), HWY_CHOOSE_NEON(NAME), HWY_CHOOSE_AVX2(NAME), \
-      HWY_CHOOSE_AVX3(NAME)}                                                    \
-      .at(static_cast<std::size_t>(level))

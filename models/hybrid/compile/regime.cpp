@@ -35,15 +35,43 @@ class RegimeBuilder {
     regime_.continuous = mode_.inertia.continuous;
     request_.values.insert(request_.values.end(), regime_.continuous.begin(),
                            regime_.continuous.end());
-    const std::vector<Node> peaks = observed([](const Mode& mode) { return mode.peaks; });
-    request_.series.insert(request_.series.end(), peaks.begin(), peaks.end());
+    for (const Node peak : observed([](const Mode& mode) { return mode.peaks; }))
+      regime_.peaks.push_back(
+          {request_.series.emplace_back(peak), static_cast<Slot>(request_.series.size() - 1), 0});
     add_switches();
+    add_landings();
+    if (key_.holds.empty())
+      regime_.plain = draft_plain_code(part_, key_.mode, regime_, rates_, graph_, request_);
 
     regime_.tape = Tape(graph_, request_);
-    const auto place = [&](Slot& node) { node = regime_.tape.slot(node); };
-    for (Guard& guard : regime_.guards) place(guard.slot);
-    for (const Slot root : regime_.tape.roots) regime_.guards.push_back({Guard::domain, 0, root});
-    for (const Node peak : peaks) regime_.peaks.push_back(regime_.tape.slot(peak));
+    put_in_slots();
+    if (regime_.plain) complete_plain_code(*regime_.plain, regime_);
+    add_shown();
+  }
+
+ private:
+  // Until now, the regime has nodes, and for a series its place in the request.
+  void put_in_slots() {
+    const Tape& tape = regime_.tape;
+    const auto place = [&](Slot& node) { node = tape.slot(node); };
+    const auto trace = [&](auto& traced) {
+      traced.factor = tape.series[traced.series].factor;
+      traced.series = tape.series[traced.series].slot;
+    };
+    std::vector<Slot> values;
+    for (Guard& guard : regime_.guards) {
+      values.push_back(guard.slot = tape.slot(guard.slot));
+      if (!guard.held) trace(guard);
+    }
+    for (const Slot root : tape.roots)
+      regime_.guards.push_back(
+          {Guard::domain, 0, values.emplace_back(root), true, false, root, tape.slot(Graph::one)});
+    regime_.guard_code = tape.code_for(values, false);
+    for (Regime::Peak& peak : regime_.peaks) {
+      place(peak.slot);
+      trace(peak);
+    }
+    for (Regime::Landing& landing : regime_.landings) place(landing.slot);
     std::ranges::for_each(regime_.event_slots, place);
     std::ranges::for_each(regime_.continuous, place);
     for (Regime::Held& held : regime_.held) {
@@ -53,10 +81,8 @@ class RegimeBuilder {
     for (Components& correction : regime_.corrections) {
       for (auto& [variable, excess] : correction) place(excess);
     }
-    add_shown();
   }
 
- private:
   struct Constraint {
     Node gap = 0;
     Node level = 0;  // The gap or its rate: what the direction acts on.
@@ -273,7 +299,8 @@ class RegimeBuilder {
   }
 
   void add_guard(Guard::Kind kind, std::size_t owner, Node node, bool held = false) {
-    regime_.guards.push_back({kind, owner, node, graph_[node].moving, held});
+    regime_.guards.push_back(
+        {kind, owner, node, graph_[node].moving, held, static_cast<Slot>(request_.series.size())});
     (held ? request_.values : request_.series).push_back(node);
   }
 
@@ -296,6 +323,8 @@ class RegimeBuilder {
     for (std::size_t event = 0; event < part_.events.size(); ++event) {
       const std::size_t mode = regime_.event_modes.emplace_back(mode_of(event));
       Node kept = Graph::one;
+      const bool guarded = mode != Regime::none && !part_.events[event].is_timed();
+      regime_.event_guards.push_back(guarded ? regime_.guards.size() : Regime::none);
       if (mode != Regime::none) {
         EventForm form = *part_.modes[mode].events[event];
         if (part_.events[event].reads_forces)
@@ -378,6 +407,24 @@ class RegimeBuilder {
                   frozen);
       }
       ++latch;
+    }
+  }
+
+  void add_landings() {
+    for (std::size_t k = 0; k < regime_.guards.size(); ++k) {
+      const Node guard = regime_.guards[k].slot;
+      std::vector<Node> inputs = graph_.closure({&guard, 1});
+      if (regime_.guards[k].held || inputs.size() > 16 || !switches_in(graph_, inputs).empty())
+        continue;
+      std::erase_if(
+          inputs, [&](Node node) { return graph_[node].op != Op::input || !graph_[node].moving; });
+      const std::size_t variable = inputs.size() == 1 ? graph_[inputs.front()].a : 0;
+      const Node slope = along(graph_, guard, {{variable, Graph::one}});
+      if (variable == 0 || graph_[slope].moving) continue;
+      const Node root =
+          graph_.div(graph_.substitute({&guard, 1}, {{inputs.front(), Graph::zero}}).front(),
+                     graph_.neg(slope));
+      regime_.landings.push_back({k, variable, request_.values.emplace_back(root)});
     }
   }
 

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "kernel/laws/lasting_contact.hpp"
-#include "models/hybrid/compile/event_program.hpp"
+#include "models/hybrid/compile/plain_code.hpp"
 
 namespace carom::hybrid {
 
@@ -71,6 +71,8 @@ struct Guard {
   Slot slot;
   bool moving = true;
   bool held = false;
+  Slot series = 0,
+       factor = 0;  ///< Unless it is held, its later coefficients are this multiple of these.
 
   [[nodiscard]] bool is_of_contact() const { return kind >= press && kind <= slip; }
   [[nodiscard]] bool is_switch() const { return kind >= sign && kind <= floor_above; }
@@ -82,19 +84,33 @@ struct Regime {
     Slot give;        ///< How much of its force's effect on the gap sliding friction leaves.
   };
 
+  struct Peak {
+    Slot slot, series, factor;  ///< As in Guard.
+  };
+
+  /// A guard that depends on one state alone is zero where that has the value in `slot`.
+  struct Landing {
+    std::size_t guard, variable;
+    Slot slot;
+  };
+
   Regime(const Part& part, const RegimeKey& key);
 
   Tape tape;
   std::vector<std::size_t> flow_variables;  ///< One for each of tape.flows.
-  std::vector<Guard> guards;
-  std::vector<Slot> peaks;
+  std::vector<Guard> guards;                ///< Those of events first, and those of domains last.
+  Tape::Code guard_code;                    ///< The moving instructions that they depend on.
+  std::vector<Landing> landings;
+  std::optional<PlainCode> plain;
+  std::vector<Peak> peaks;
   std::vector<Held> held;  ///< By hold.
   /// What to take from the variables to put them back on the surfaces: for gaps, then for levels.
   std::vector<Components> corrections;
   Components forces;             ///< The variables that stand for them, if an event reads any.
   std::vector<Slot> continuous;  ///< As in Inertia.
-  std::vector<std::size_t> event_modes;  ///< The mode in which each event is live, or none.
-  std::vector<Slot> event_slots;         ///< A timed event's time, or a held one's condition.
+  std::vector<std::size_t> event_modes;   ///< The mode in which each event is live, or none.
+  std::vector<std::size_t> event_guards;  ///< Or none.
+  std::vector<Slot> event_slots;          ///< A timed event's time, or a held one's condition.
 
   Tape shown_tape;
   std::vector<std::optional<Slot>> shown;

@@ -16,18 +16,16 @@ class ClassicalStepper final : public Stepper<double> {
         runge_kutta_(solver.method,
                      [this](const Vector& y, Vector& rates, double t) { rates_at(y, rates, t); }) {}
 
-  void start(const double& span) override {
-    series_.start(span);
-    suggested_ = solver_.step.value_or(span / 1000);
-    evaluations = 0;
+  void start() override {
+    series_.start();
+    suggested_ = solver_.step.value_or(state_.span / 1000);
   }
 
-  Step<double> plan(const double& limit, bool after_instant) override {
-    state_.project();
+  Step<double> plan(const double& limit) override {
     trial_ = state_.x;
     start_.clear();
     for (const std::size_t variable : flows()) start_.push_back(state_.x[variable]);
-    Step<double> step{usual_length(limit, after_instant)};
+    Step<double> step{usual_length(limit)};
     step.reaches_limit = step.length >= limit;
     const std::vector<Guard>& guards = state_.regime().guards;
     const auto watched = [&](std::size_t k) {
@@ -36,15 +34,16 @@ class ClassicalStepper final : public Stepper<double> {
 
     const bool predicts = solver_.predict > 0;
     auto& jets = state_.noisy_values();
-    if (predicts || after_instant) jets.expand(1, 1, 2);
+    if (predicts || state_.stage == stage::settled) jets.expand(Noisy<double>(1.0), 1, 2);
     std::vector<double> at_start(guards.size());
     for (std::size_t k = 0; k < guards.size(); ++k) {
-      const std::size_t known = std::exchange(state_.known_roots[k], 0);
+      const double known = std::exchange(state_.known_roots[k], 0);
       if (!watched(k)) continue;
-      const auto c = jets.series(guards[k].slot);
-      const int side = state_.sides[k];
+      const std::array c{term_of(jets, guards[k], 0), term_of(jets, guards[k], 1),
+                         term_of(jets, guards[k], 2)};
+      const double side = state_.sides[k];
       state_.expire_offset(guards[k], c[0].value);
-      step.needs_judging = step.needs_judging || side == 0;
+      step.in_doubt = step.in_doubt || side == 0;
       at_start[k] = known > 0 ? 0 : side * (c[0].value - offset(k));
       if (side == 0 || known > 1 || (!predicts && known == 0)) continue;
       // A step ends at the top of a short bounce, so that the next one sees the way down. A bounce
@@ -56,7 +55,7 @@ class ClassicalStepper final : public Stepper<double> {
       if (!(length < step.length)) continue;
       const bool arrived = known == 0 && (at_start[k] <= 2 * c[0].error ||
                                           length <= epsilon<double>() * state_.elapsed());
-      step = {length, false, arrived ? std::optional(k) : std::nullopt};
+      step = {length, false, arrived ? static_cast<double>(k) : no_guard};
     }
 
     for (std::size_t k = 0; k < guards.size(); ++k) {
@@ -69,7 +68,7 @@ class ClassicalStepper final : public Stepper<double> {
         continue;
       if (!predicts)
         step = {locate_crossing(guard, at_start[k], step.length, at_end, solver_.event_tolerance)};
-      step.trigger = k;
+      step.trigger = static_cast<double>(k);
     }
     return step;
   }
@@ -81,13 +80,11 @@ class ClassicalStepper final : public Stepper<double> {
     for (std::size_t i = 0; i < reached_.size(); ++i) x[flows()[i]] = reached_[i];
   }
 
-  void commit(const double& time, Vector& peaks) override {
-    const auto raise_peaks = [&](double at) {
-      for (std::size_t i = 0; i < peaks.size(); ++i)
-        peaks[i] = std::max(peaks[i], values_at(at)[state_.regime().peaks[i]]);
-    };
-    raise_peaks(time);
-    read(time, trial_);
+  void commit(const Step<double>& step) override {
+    for (std::size_t i = 0; i < state_.peaks.size(); ++i)
+      state_.peaks[i] =
+          std::max(state_.peaks[i], values_at(step.length)[state_.regime().peaks[i].slot]);
+    read(step.length, trial_);
     for (const std::size_t variable : flows()) {
       if (!is_finite(trial_[variable]))
         state_.fail(
@@ -109,7 +106,7 @@ class ClassicalStepper final : public Stepper<double> {
     return state_.offset_of(state_.regime().guards[k]);
   }
 
-  double usual_length(double limit, bool after_instant) {
+  double usual_length(double limit) {
     reached_time_ = -1;
     double length = limit;
     if (solver_.step) {
@@ -117,8 +114,7 @@ class ClassicalStepper final : public Stepper<double> {
       if (on_grid < limit * (1 - 1e-9)) length = on_grid;
     }
     if (solver_.method == Method::taylor) {
-      length = series_.plan(length, after_instant).length;
-      evaluations = series_.evaluations;
+      length = series_.plan(length).length;
     } else if (solver_.method == Method::rk45 && (solver_.tolerance || !solver_.step)) {
       length = std::min(length, suggested_);
       suggested_ =
@@ -141,7 +137,7 @@ class ClassicalStepper final : public Stepper<double> {
   }
 
   void rates_at(const Vector& y, Vector& rates, double t) {
-    ++evaluations;
+    ++state_.evaluations;
     trial_[0] = t;
     for (std::size_t i = 0; i < y.size(); ++i) trial_[flows()[i]] = y[i];
     const Taylor<double>& values = state_.values(trial_);

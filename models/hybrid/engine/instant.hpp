@@ -31,42 +31,34 @@ class Instant final : private ContactLog {
   void start() {
     checks.start();
     contacts_.start();
-    begun_ = false;
     events_.assign(state_.part.events.size(), {});
     stopped_by_.reset();
     burst_ = crowd_ = 0;
-    burst_time_ = crowd_time_ = state_.clock;
+    crowd_time_ = state_.clock;
   }
 
-  [[nodiscard]] double count(std::size_t event) const { return events_[event].count; }
   [[nodiscard]] const std::optional<std::size_t>& stopped_by() const { return stopped_by_; }
-  [[nodiscard]] const std::optional<Time<Real>>& next_timed() const { return next_timed_; }
 
-  /// `trigger` is the guard that ended the last step, which was `step` long. `scale` is a time over
-  /// which the series are good.
-  void resolve(std::optional<std::size_t> trigger, const Real& step, const Real& scale,
-               bool at_end) {
-    const Real rounding =
-        4 * epsilon<Real>() *
-        (at_end ? larger<Real>(abs(state_.x[0]), state_.elapsed()) : state_.elapsed());
-    if (state_.clock - burst_time_ > rounding / 16) burst_ = 0;
-    burst_time_ = state_.clock;
-    if (state_.clock - crowd_time_ > rounding * 0x1p16) {
-      crowd_ = 0;
-      crowd_time_ = state_.clock;
+  /// Does what lanes cannot for the event of a plain instant: its goto, its stop and its row.
+  void conclude_plain_event() {
+    const std::size_t event = index_from(state_.pinned);
+    state_.stage = stage::acted;
+    if (rule(event).go_to && *rule(event).go_to != state_.key.mode) go_to(*rule(event).go_to);
+    if (rule(event).stop) stopped_by_ = event;
+    listener_(event, Happening::fires, state_.before);
+  }
+
+  /// Takes the state from any stage of an instant to `settled`. `scale` is a time over which the
+  /// series are good.
+  void resolve(const Real& scale) {
+    const Real rounding = state_.at_end() ? state_.slack() : state_.rounding();
+    state_.touch_steady();
+    recall(rounding);
+    if (state_.stage == stage::acted) {
+      take_over(scale, rounding);
+    } else {
+      arrive(scale, rounding);
     }
-    if (++crowd_ > 16 * longest_burst) fail_endless();
-    for (Status& event : events_) {
-      event.on_surface = event.just_fired = false;
-      if (burst_ == 0) event.firings = 0;
-    }
-    state_.project();
-    if (trigger) land_on_root(*trigger, step, scale);
-    if (trigger && !classical_) checks.note_continuous(guards()[*trigger]);
-    judge_.begin(trigger, scale, rounding);
-    if (state_.part.contacts > 0)
-      contacts_.begin_instant(std::exchange(begun_, true) ? &state_.values(state_.x) : nullptr,
-                              burst_ > 0);
     while (!stopped_by_) {
       holds_.settle(contacts_);
       checks.check_continuous(judge_);
@@ -91,9 +83,7 @@ class Instant final : private ContactLog {
     bool on_surface = false;  // At the last verdict of this instant.
     bool just_fired = false;
     std::size_t firings = 0;  // In this burst.
-    double count = 0;
-    std::optional<Time<Real>> last{};
-    bool crowded = false;  // Whether its last firings came close together.
+
     Timer<Real> timer{};
     std::vector<Real> before_last{};
   };
@@ -106,19 +96,67 @@ class Instant final : private ContactLog {
   [[nodiscard]] const std::vector<Guard>& guards() const { return state_.regime().guards; }
   [[nodiscard]] const EventRule& rule(std::size_t event) const { return state_.part.events[event]; }
 
-  [[nodiscard]] bool fired_lately(const Status& status) const {
-    return status.last && state_.clock - *status.last <= state_.elapsed() * 0x1p-20;
+  [[nodiscard]] bool is_crowded(std::size_t event) const {
+    return state_.tallies[event].crowded != 0;
+  }
+  [[nodiscard]] bool has_piled_up(std::size_t event) const {
+    return state_.tallies[event].count == infinity;
+  }
+
+  // Plain instants may have passed since the last of these.
+  void recall(const Real& rounding) {
+    const bool half_done = state_.stage == stage::acted;
+    if (half_done || state_.clock - state_.last_instant > rounding / 16) burst_ = 0;
+    state_.last_instant = state_.clock;
+    if (state_.clock - crowd_time_ > rounding * 0x1p16) {
+      crowd_ = 0;
+      crowd_time_ = state_.clock;
+    }
+    if (++crowd_ > 16 * longest_burst) fail_endless();
+    for (std::size_t event = 0; event < events_.size(); ++event) {
+      Status& status = events_[event];
+      status.on_surface = status.just_fired = false;
+      if (burst_ == 0) status.firings = 0;
+      const std::size_t k = state_.regime().event_guards[event];
+      if (k != Regime::none && guards()[k].held) continue;
+      status.side = k != Regime::none ? static_cast<int>(static_cast<double>(state_.sides[k])) : 0;
+      status.live = k != Regime::none && (!half_done || status.side != 0);
+    }
+  }
+
+  void arrive(const Real& scale, const Real& rounding) {
+    const auto trigger =
+        state_.trigger >= 0 ? std::optional(index_from(state_.trigger)) : std::nullopt;
+    if (trigger) land_on_root(guards()[*trigger], scale);
+    if (trigger && !classical_) checks.note_continuous(guards()[*trigger]);
+    judge_.begin(trigger, std::nullopt, scale, rounding);
+    contacts_.begin_instant(burst_ > 0, std::nullopt);
+  }
+
+  // At the start of a run, or after a plain event from which more follows.
+  void take_over(const Real& scale, const Real& rounding) {
+    const auto event = state_.pinned >= 0 ? std::optional(index_from(state_.pinned)) : std::nullopt;
+    const std::size_t k = event ? state_.regime().event_guards[*event] : Regime::none;
+    judge_.begin(k != Regime::none ? std::optional(k) : std::nullopt, state_.pinned_size, scale,
+                 rounding);
+    contacts_.begin_instant(false, event);
+    if (!event) return;
+    Status& status = events_[*event];
+    status.on_surface = status.just_fired = true;
+    status.firings = burst_ = 1;
+    status.approached_from =
+        rule(*event).trigger == EventRule::equal && status.side != 0 ? -status.side : 1;
   }
 
   // One Newton step on the guard itself, which takes away the polynomial's rounding.
-  void land_on_root(std::size_t trigger, const Real& step, const Real& scale) {
-    const Guard& guard = guards()[trigger];
+  void land_on_root(const Guard& guard, const Real& scale) {
     Taylor<Real>& now = state_.values(state_.x);
-    if (classical_ && guard.kind == Guard::event) state_.offsets[guard.owner] = now[guard.slot];
+    if (classical_ && guard.kind == Guard::event)
+      state_.tallies[guard.owner].offset = now[guard.slot];
     if (classical_ || now[guard.slot] == 0) return;
     now.expand(scale, 1, 1);
-    const Real part = now[guard.slot] / now.series(guard.slot)[1];
-    if (!(abs(part) * scale <= 16 * epsilon<Real>() * step)) return;
+    const Real part = now[guard.slot] / term_of(now, guard, 1);
+    if (!(abs(part) * scale <= 16 * epsilon<Real>() * state_.last_step)) return;
     const std::vector<Tape::Flow>& flows = state_.regime().tape.flows;
     for (std::size_t i = 1; i < flows.size(); ++i) {
       const std::size_t variable = state_.regime().flow_variables[i];
@@ -174,17 +212,17 @@ class Instant final : private ContactLog {
   }
 
   void find_timed() {
-    next_timed_.reset();
+    state_.limit = state_.end;
     for (std::size_t event = 0; event < events_.size(); ++event) {
       Status& status = events_[event];
       if (state_.regime().event_modes[event] == Regime::none) {
         status.live = false;
-        state_.offsets[event] = Real(0.0);
+        state_.tallies[event].offset = Real(0.0);
       } else if (rule(event).is_timed()) {
         const Real value = judge_.value(state_.regime().event_slots[event]).value;
         if (status.timer.take_if_due(state_, rule(event), value)) due_.push_back({event});
         const auto later = status.timer.next(state_, rule(event), value);
-        if (later && (!next_timed_ || *later < *next_timed_)) next_timed_ = later;
+        if (later && *later < state_.limit) state_.limit = *later;
       }
     }
   }
@@ -205,11 +243,8 @@ class Instant final : private ContactLog {
   }
 
   void note_firing(std::size_t event) {
-    Status& status = events_[event];
-    ++status.count;
-    status.just_fired = true;
-    status.crowded = fired_lately(status);
-    status.last = state_.clock;
+    state_.count_firing(true, event);
+    events_[event].just_fired = true;
     listener_(event, Happening::fires, before_);
   }
 
@@ -219,9 +254,6 @@ class Instant final : private ContactLog {
     note_firing(contact);
   }
   void change(std::size_t contact, Happening what) override { listener_(contact, what, state_.x); }
-  [[nodiscard]] int recent_impacts(std::size_t contact) const override {
-    return !fired_lately(events_[contact]) ? 0 : events_[contact].crowded ? 2 : 1;
-  }
 
   // An event that was judged due acts even if one before it has left its mode.
   void apply_due_reset(std::size_t event) {
@@ -244,21 +276,23 @@ class Instant final : private ContactLog {
     state_.enter(key);
     judge_.forget_hold();
     for (std::size_t event = 0; event < events_.size(); ++event) {
-      if (state_.regime().event_modes[event] == Regime::none) events_[event].live = false;
+      if (state_.regime().event_modes[event] != Regime::none) continue;
+      events_[event].live = false;
+      state_.tallies[event].offset = Real(0.0);
     }
   }
 
   // Whether the bounce that has just begun is too short for the clock, or too low for a step.
   bool is_last_bounce(const Guard& guard, int side) {
-    const Real speed = abs(judge_.coefficient(guard.slot, 1));
-    const Real pull = -side * judge_.coefficient(guard.slot, 2);
+    const Real speed = abs(judge_.coefficient(guard, 1));
+    const Real pull = -side * judge_.coefficient(guard, 2);
     if (!(pull > 0)) return false;
     // A root's branch point at the top of each bounce takes some roundings of time to cross.
     const double roundings = state_.regime().tape.roots.empty() ? 1 : 1024;
     return speed / pull <= roundings * epsilon<Real>() * state_.elapsed() ||
-           (classical_ &&
-            speed * speed / pull <= 4096 * (judge_.value(guard.slot).error +
-                                            epsilon<Real>() * abs(state_.offsets[guard.owner])));
+           (classical_ && speed * speed / pull <=
+                              4096 * (judge_.value(guard.slot).error +
+                                      epsilon<Real>() * abs(state_.tallies[guard.owner].offset)));
   }
 
   bool take_up_rest() {
@@ -272,7 +306,7 @@ class Instant final : private ContactLog {
         continue;
       // Bounces through another mode and back rest in this one, just before the next.
       const bool detours = event.go_to && *event.go_to != state_.key.mode;
-      if (detours && (!status.crowded || status.just_fired)) continue;
+      if (detours && (!is_crowded(guard.owner) || status.just_fired)) continue;
       const int side = event.trigger == EventRule::equal && !status.just_fired
                            ? status.side
                            : status.approached_from;
@@ -283,23 +317,23 @@ class Instant final : private ContactLog {
         if (program.sets_speed && probe_rebound(state_, guard.owner, side).stops) {
           status.side = side;
           status.just_fired = status.on_surface = false;
-        } else if (program.sets_speed && status.count == infinity) {
+        } else if (program.sets_speed && has_piled_up(guard.owner)) {
           fail_passing(guard.owner);
         }
         if (!program.sets_guard || program.sets_speed) continue;
-        return rest({Hold::clamp, guard.owner, side, 1}, status.crowded);
+        return rest({Hold::clamp, guard.owner, side, 1}, is_crowded(guard.owner));
       }
-      const bool piled_up =
-          (status.just_fired || (detours && pressed)) &&
-          (motion.sign == 0 ? status.crowded : motion.order == 1 && is_last_bounce(guard, side));
+      const bool piled_up = (status.just_fired || (detours && pressed)) &&
+                            (motion.sign == 0 ? is_crowded(guard.owner)
+                                              : motion.order == 1 && is_last_bounce(guard, side));
       const bool sinks =
           pressed && motion.order > 1 && (status.just_fired || turns_true(event, status, motion));
       if (!piled_up && !sinks) continue;
       Rebound rebound = probe_rebound(state_, guard.owner, side);
-      if (!rebound.stops && rebound.condition && status.count == infinity)
+      if (!rebound.stops && rebound.condition && has_piled_up(guard.owner))
         fail_passing(guard.owner);
       if (!rebound.stops || !rebound.condition) continue;
-      const bool bounced = status.just_fired || fired_lately(status);
+      const bool bounced = status.just_fired || state_.fired_lately(guard.owner);
       return rest({Hold::rest, guard.owner, side, 2, std::move(rebound.branches)},
                   (rebound.bounces && bounced) || status.firings > 8);
     }
@@ -310,7 +344,7 @@ class Instant final : private ContactLog {
     const std::size_t event = hold.owner;
     before_ = state_.x;
     holds_.take(std::move(hold));
-    state_.offsets[event] = Real(0.0);
+    state_.tallies[event].offset = Real(0.0);
     if (endless) pile_up(event);
     listener_(event, Happening::rest, before_);
     return true;
@@ -318,13 +352,13 @@ class Instant final : private ContactLog {
 
   // Events that came with each of the bounces pile up with them.
   bool pile_up(std::size_t event) override {
-    const bool first_time = events_[event].count != infinity;
-    events_[event].count = infinity;
+    const bool first_time = !has_piled_up(event);
+    state_.tallies[event].count = infinity;
     for (std::size_t other = state_.part.contacts; other < events_.size(); ++other) {
-      const Status& status = events_[other];
-      if (other != event && (rule(other).is_timed() || !status.crowded || !fired_lately(status)))
+      if (other != event &&
+          (rule(other).is_timed() || !is_crowded(other) || !state_.fired_lately(other)))
         continue;
-      events_[other].count = infinity;
+      state_.tallies[other].count = infinity;
       if (state_.regime().event_modes[other] != Regime::none) apply_reset_for_ever(state_, other);
     }
     return first_time;
@@ -354,8 +388,8 @@ class Instant final : private ContactLog {
       hold.other_states.push_back(variable);
       state_.x[state_.part.other_side_variable(variable)] = values[program.values[i]].value;
     }
-    for (Status& status : events_) {
-      if (status.firings > 1) status.count = infinity;
+    for (std::size_t other = 0; other < events_.size(); ++other) {
+      if (events_[other].firings > 1) state_.tallies[other].count = infinity;
     }
     holds_.take(std::move(hold));
     // The events that undo it must be on the same surface, and so come to a stand with it.
@@ -381,7 +415,7 @@ class Instant final : private ContactLog {
     status.side = far_side ? -hold.side : hold.side;
     status.live = true;
     status.just_fired = status.on_surface = false;
-    status.last.reset();
+    state_.tallies[hold.owner].last = -infinity;
     listener_(hold.owner, Happening::release, state_.x);
   }
 
@@ -395,7 +429,7 @@ class Instant final : private ContactLog {
   [[noreturn]] void fail_endless() const {
     std::vector<std::string> names;
     for (std::size_t event = 0; event < events_.size(); ++event) {
-      if (events_[event].firings > 1 || (burst_ <= 1 && events_[event].crowded))
+      if (events_[event].firings > 1 || (burst_ <= 1 && is_crowded(event)))
         names.push_back(rule(event).name);
     }
     if (names.empty()) state_.fail("switches or contacts pile up, and no motion continues them");
@@ -404,12 +438,9 @@ class Instant final : private ContactLog {
   }
 
   void prepare_step() {
-    state_.dead_zones.clear();
-    for (std::size_t i = 0; !state_.key.holds.empty() && i < state_.regime().tape.flows.size();
-         ++i) {
+    for (std::size_t i = 0; i < state_.dead_zones.size(); ++i) {
       const Noisy<Real>& rate = judge_.value(state_.regime().tape.flows[i].rate);
-      state_.dead_zones.push_back(abs(rate.value) <= 2 * rate.error ? Real(2 * rate.error)
-                                                                    : Real(0.0));
+      state_.dead_zones[i] = abs(rate.value) <= 2 * rate.error ? Real(2 * rate.error) : Real(0.0);
     }
     for (std::size_t k = 0; k < guards().size(); ++k) {
       const Guard& guard = guards()[k];
@@ -417,6 +448,8 @@ class Instant final : private ContactLog {
       state_.known_roots[k] = judge_[k].order;
       if (judge_[k].order == 0) state_.expire_offset(guard, judge_.value(guard.slot).value);
     }
+    state_.project();
+    state_.stage = stage::settled;
   }
 
   State<Real>& state_;
@@ -425,15 +458,15 @@ class Instant final : private ContactLog {
   Judge<Real> judge_;
   Holds<Real> holds_;
   Contacts<Real> contacts_;
-  bool begun_ = false;
+
   std::vector<Status> events_;
   std::vector<Due> due_;
   std::vector<Real> before_;
   RegimeKey left_;
   std::optional<std::size_t> stopped_by_;
-  std::optional<Time<Real>> next_timed_;
+
   std::size_t burst_ = 0;  // Rounds since the clock last moved by more than its rounding.
-  Time<Real> burst_time_;
+
   std::size_t crowd_ = 0;  // Instants in a span too short to matter.
   Time<Real> crowd_time_;
 };

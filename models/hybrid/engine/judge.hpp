@@ -25,10 +25,12 @@ class Judge {
   explicit Judge(State<Real>& state) : state_(state) {}
 
   /// `trigger` is the guard whose root ended the step: it is at zero, whatever its value says.
-  /// Guards that reach zero within `slack` of now are at zero too.
-  void begin(std::optional<std::size_t> trigger, const Real& scale, const Real& slack) {
+  /// If its event has acted, that is so only while it keeps `trigger_size`. Guards that reach zero
+  /// within `slack` of now are at zero too.
+  void begin(std::optional<std::size_t> trigger, const std::optional<Real>& trigger_size,
+             const Real& scale, const Real& slack) {
     pins_.clear();
-    if (trigger) pins_.push_back({identity(state_.regime().guards[*trigger]), std::nullopt});
+    if (trigger) pins_.push_back({identity(state_.regime().guards[*trigger]), trigger_size});
     scale_ = scale;
     slack_ = slack;
   }
@@ -52,7 +54,7 @@ class Judge {
   /// may be `leniency` times as far from zero as rounding explains, and still count as zero.
   const Motion& reconsider(std::size_t index, std::size_t first, double leniency) {
     const Guard& guard = state_.regime().guards[index];
-    const std::span<const Noisy<Real>> c = jets_->series(guard.slot);
+    const Terms c{*jets_, guard};
     Motion& motion = motions_[index];
     if (motion.undefined()) return motion;
     const std::size_t known = motion.order > 0 ? 1 : 0;
@@ -75,15 +77,22 @@ class Judge {
   }
 
   /// The derivative of that order, over its factorial.
-  Real coefficient(Slot slot, std::size_t order) {
+  Real coefficient(const Guard& guard, std::size_t order) {
     expand_to(order);
-    Real result = jets_->series(slot)[order].value;
+    Real result = term_of(*jets_, guard, order).value;
     for (std::size_t k = 0; k < order; ++k) result /= scale_;
     return result;
   }
 
  private:
   using Identity = std::pair<Guard::Kind, std::size_t>;
+
+  struct Terms {
+    Noisy<Real> operator[](std::size_t k) const { return term_of(jets, guard, k); }
+    [[nodiscard]] std::size_t size() const { return jets.order() + 1; }
+    const Jets& jets;
+    const Guard& guard;
+  };
 
   // A guard that counts as zero for the rest of the instant, unless its value changes.
   struct Pin {
@@ -97,12 +106,12 @@ class Judge {
   }
 
   void expand_to(std::size_t order) {
-    if (order > reached_) jets_->expand(scale_, reached_ + 1, order);
+    if (order > reached_) jets_->expand(Noisy<Real>(scale_), reached_ + 1, order);
     reached_ = std::max(reached_, order);
   }
 
   Motion motion_of(const Guard& guard) {
-    const std::span<const Noisy<Real>> c = jets_->series(guard.slot);
+    const Terms c{*jets_, guard};
     const Real value = c[0].value - state_.offset_of(guard);
     if (!is_finite(value)) return {value > 0 ? 1 : value < 0 ? -1 : 0, 0};
     Real noise = 2 * c[0].error;

@@ -4,6 +4,7 @@
 
 #include "models/hybrid/engine/classical_stepper.hpp"
 #include "models/hybrid/engine/instant.hpp"
+#include "models/hybrid/engine/plain_instant.hpp"
 
 namespace carom::hybrid {
 
@@ -12,55 +13,67 @@ namespace carom::hybrid {
 template <class Real>
 class Machine {
  public:
-  Machine(const PartCode& code, const Solver& solver, const Control& control,
+  Machine(Interpreters<Real>& interpreters, const Solver& solver, const Control& control,
           typename Instant<Real>::Listener listener)
-      : state(code, order_for(solver), control),
-        instant(state, solver.is_classical(), std::move(listener)) {
+      : state(interpreters, control),
+        instant(state, solver.is_classical(), std::move(listener)),
+        plain_(state.part, state),
+        classical_(solver.is_classical()) {
     if constexpr (std::is_same_v<Real, double>) {
-      if (solver.is_classical()) stepper = std::make_unique<ClassicalStepper>(state, solver);
+      if (classical_) stepper = std::make_unique<ClassicalStepper>(state, solver);
     }
     if (!stepper)
-      stepper = std::make_unique<TaylorStepper<Real>>(state, tolerance_of(solver), solver.step);
+      stepper =
+          std::make_unique<TaylorStepper<Real>>(state, solver.tolerance_in<Real>(), solver.step);
   }
 
-  void start(const std::vector<Real>& constants, const Real& time, const std::optional<Real>& end) {
-    state.start(constants, time);
+  /// `end` may be infinite. Throws InputError.
+  void start(const std::vector<Real>& constants, const Real& time, const Real& end) {
+    state.start(constants, time, end);
     instant.start();
-    end_.reset();
-    if (end) end_ = Time<Real>(*end);
-    stepper->start(end && *end > time ? Real(*end - time) : Real(1.0));
-    peaks.assign(state.part.modes.front().peaks.size(), Real(-infinity));
-    step_ = {Real(0.0), false, std::nullopt, true};
+    stepper->start();
     due_ = state.clock;
     planned_ = false;
-    steps = 0;
   }
 
   /// The end of the planned step.
   [[nodiscard]] const Time<Real>& due() const { return due_; }
-  [[nodiscard]] bool at_end() const { return end_ && !(state.clock < *end_); }
 
   /// Moves to `time`, which lies in the planned step.
   void move_to(const Time<Real>& time) {
     if (!std::exchange(planned_, false)) return;
-    stepper->commit(time == due_ ? step_.length : larger<Real>(time - state.clock, Real(0.0)),
-                    peaks);
-    state.set_clock(time);
-    ++steps;
+    if (time != due_) step_ = {larger<Real>(time - state.clock, Real(0.0))};
+    stepper->commit(step_);
+    state.arrive(true, step_, time);
+    state.project();
   }
 
   /// Deals with the events at the end of the step. Returns whether there may have been any.
   bool resolve() {
-    judged_ = step_.trigger || step_.reaches_limit || step_.needs_judging;
-    if (judged_) instant.resolve(step_.trigger, step_.length, stepper->scale(), at_end());
-    return judged_;
+    if (state.stage <= stage::settled) return false;
+    if (state.stage == stage::arrived && !classical_) {
+      state.values(state.x);
+      plain_.begin(state.work(), true);
+      state.note_plain_change();
+    }
+    if (state.stage == stage::fired) {
+      const Regime* regime = &state.regime();
+      instant.conclude_plain_event();
+      if (instant.stopped_by()) return true;
+      if (regime == &state.regime()) state.work().reload(state, regime->plain->after_reset);
+    }
+    if (state.stage == stage::acted && !classical_) {
+      state.evaluate_for_step();
+      plain_.finish(state.work(), true);
+      state.note_plain_change();
+    }
+    if (state.stage != stage::settled) instant.resolve(stepper->scale());
+    return true;
   }
 
   void plan() {
-    std::optional<Time<Real>> limit = instant.next_timed();
-    if (end_ && (!limit || *end_ < *limit)) limit = end_;
-    step_ = stepper->plan(limit ? Real(*limit - state.clock) : Real(infinity), judged_);
-    due_ = step_.reaches_limit ? *limit : state.clock + step_.length;
+    step_ = stepper->plan(state.limit - state.clock);
+    due_ = state.end_of(step_);
     planned_ = true;
   }
 
@@ -74,35 +87,23 @@ class Machine {
 
   /// Counts the present values among the peaks.
   void note_peaks() {
-    if (peaks.empty()) return;
+    if (state.peaks.empty()) return;
+    state.touch_steady();
     const Taylor<Real>& values = state.values(state.x);
-    for (std::size_t i = 0; i < peaks.size(); ++i)
-      peaks[i] = larger(peaks[i], values[state.regime().peaks[i]]);
+    for (std::size_t i = 0; i < state.peaks.size(); ++i)
+      state.peaks[i] = larger(state.peaks[i], values[state.regime().peaks[i].slot]);
   }
 
   State<Real> state;
   Instant<Real> instant;
   std::unique_ptr<Stepper<Real>> stepper;
-  std::vector<Real> peaks;
-  double steps = 0;
 
  private:
-  static Real tolerance_of(const Solver& solver) {
-    return larger<Real>(Real(solver.tolerance.value_or(0)), epsilon<Real>());
-  }
-
-  static std::size_t order_for(const Solver& solver) {
-    using std::frexp;
-    int exponent = 0;
-    static_cast<void>(frexp(tolerance_of(solver), &exponent));
-    return taylor_order(1 - exponent);
-  }
-
-  std::optional<Time<Real>> end_;
+  PlainInstant<Real> plain_;
+  bool classical_;
   Step<Real> step_;
   Time<Real> due_;
   bool planned_ = false;
-  bool judged_ = false;
 };
 
 }  // namespace carom::hybrid

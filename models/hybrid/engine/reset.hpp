@@ -16,7 +16,7 @@ void apply_reset(State<Real>& state, std::size_t event) {
   if (rule.assigned.empty()) return;
   const auto [program, values] = state.evaluate(event, state.x);
   if (!rule.is_timed() && (program.sets_speed || program.sets_guard))
-    state.offsets[event] = program.sets_guard ? Real(0.0) : values[program.guard].value;
+    state.tallies[event].offset = program.sets_guard ? Real(0.0) : values[program.guard].value;
   for (std::size_t i = 0; i < rule.assigned.size(); ++i) {
     const std::size_t variable = rule.assigned[i];
     const Noisy<Real>& result = values[program.values[i]];
@@ -24,10 +24,7 @@ void apply_reset(State<Real>& state, std::size_t event) {
       state.fail(fmt::format("the event {} sets {} to {}", rule.name, state.name_of(variable),
                              static_cast<double>(result.value)));
     }
-    // A bound that is passed on through a long cascade would outgrow the true error.
-    const Real rounding =
-        4 * epsilon<Real>() * larger<Real>(abs(state.x[variable]), abs(result.value));
-    const Real kept = larger(state.error[variable], rounding);
+    const Real kept = error_after_jump(state.x[variable], result.value, state.error[variable]);
     // A speed keeps its error, so that a cascade of impacts ends when it has fallen that far.
     state.error[variable] =
         values[program.speed_slopes[i]].value != 0 ? kept : smaller(result.error, kept);

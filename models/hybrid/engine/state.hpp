@@ -1,113 +1,136 @@
 #pragma once
 
 #include <algorithm>
-#include <map>
 #include <utility>
 #include <vector>
 
-#include "kernel/predict/taylor.hpp"
-#include "kernel/schedule/time.hpp"
-#include "models/hybrid/compile/regime.hpp"
+#include "models/hybrid/engine/interpreters.hpp"
 
 namespace carom::hybrid {
 
+template <class Real>
+std::size_t index_from(const Real& whole) {
+  return static_cast<std::size_t>(static_cast<double>(whole));
+}
+
+/// Coefficient k of a guard's series.
+template <class Jets>
+auto term_of(const Jets& jets, const Guard& guard, std::size_t k) {
+  return k == 0 ? jets[guard.slot] : jets[guard.factor] * jets.series(guard.series)[k];
+}
+
 /// All that changes in one part during a run, with the interpreters that read it.
 template <class Real>
-class State {
+class State : public Phase<Real> {
  public:
-  using Jets = Taylor<Real, Noisy<Real>>;
+  using Jets = typename Interpreters<Real>::Jets;
+  using Phase<Real>::x, Phase<Real>::error, Phase<Real>::levels, Phase<Real>::sides;
 
-  State(const PartCode& compiled, std::size_t series_order, const Control& control)
-      : code(compiled), part(compiled.part), order(series_order), control_(control) {}
+  State(Interpreters<Real>& shared, const Control& control)
+      : interpreters(shared), part(shared.code.part), control_(control) {}
 
-  void start(const std::vector<Real>& constants, const Real& time) {
+  void start(const std::vector<Real>& constants, const Real& time, const Real& end_time) {
     x.assign(part.variables(), Real(0.0));
     std::ranges::copy(constants,
                       x.begin() + static_cast<std::ptrdiff_t>(part.constant_variable(0)));
     for (std::size_t i = 0; i < part.initial.size(); ++i) x[i + 1] = constants[part.initial[i]];
-    error.clear();
-    for (const Real& value : x) error.push_back(abs(value) * epsilon<Real>());
-    start_time = time;
-    set_clock(Time<Real>(time));
-    offsets.assign(part.events.size(), Real(0.0));
-    work_ = nullptr;
-    enter({part.initial_mode
-               ? static_cast<std::size_t>(static_cast<double>(constants[*part.initial_mode]))
-               : 0});
+    error.resize(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) error[i] = abs(x[i]) * epsilon<Real>();
+    this->largest.assign(part.moving.size(), Real(0.0));
+    this->peaks.assign(part.modes.front().peaks.size(), Real(-infinity));
+    this->tallies.assign(part.events.size(), {});
+    this->start_time = time;
+    this->set_clock(this->last_instant = Time<Real>(time));
+    this->limit = this->end = Time<Real>(end_time);
+    this->span = end_time > time && is_finite(end_time) ? Real(end_time - time) : Real(1.0);
+    this->next_scale = this->span / 16;
+    this->stage = stage::acted;
+    this->trigger = this->pinned = no_guard;
+    this->crowd = this->steps = this->evaluations = this->rows = this->steps_at_row = 0.0;
+    now_ = nullptr;
+    enter({part.initial_mode ? index_from(constants[*part.initial_mode]) : 0});
   }
 
-  void set_clock(const Time<Real>& time) {
-    clock = time;
-    x[0] = time.value();
-    error[0] = abs(time.remainder()) + abs(x[0]) * epsilon<Real>() / 2;
-  }
-  [[nodiscard]] Real elapsed() const { return clock - Time<Real>(start_time); }
-
-  /// Switches that the two regimes share keep their levels.
+  /// Switches that the two regimes share keep their levels, and events their sides.
   void enter(const RegimeKey& next) {
-    auto found = workspaces_.find(next);
-    if (found == workspaces_.end())
-      found = workspaces_.try_emplace(next, code.regime(next), order).first;
-    std::vector<Real> kept;
-    for (const Node node : found->second.regime.tape.latches)
-      kept.push_back(work_ != nullptr ? level_of(node) : Real(0.0));
-    levels = std::move(kept);
+    auto& found = interpreters.of(next);
+    const Regime& entered = found.work.regime;
+    kept_.clear();
+    for (const Node node : entered.tape.latches)
+      kept_.push_back(now_ != nullptr ? level_of(node) : Real(0.0));
+    levels.swap(kept_);
+    kept_.clear();
+    for (const Guard& guard : entered.guards) {
+      const std::size_t old = now_ != nullptr && guard.kind == Guard::event
+                                  ? regime().event_guards[guard.owner]
+                                  : Regime::none;
+      kept_.push_back(old != Regime::none ? sides[old]
+                                          : Real(guard.kind == Guard::domain ? 1.0 : 0.0));
+    }
+    sides.swap(kept_);
+    this->known_roots.assign(sides.size(), Real(0.0));
+    this->dead_zones.assign(next.holds.empty() ? 0 : entered.tape.flows.size(), Real(0.0));
     key = next;
-    work_ = &found->second;
-    sides.assign(regime().guards.size(), 1);
-    known_roots.assign(regime().guards.size(), 0);
-    dead_zones.clear();
+    now_ = &found;
     touch_steady();
   }
 
-  [[nodiscard]] const Regime& regime() const { return work_->regime; }
+  [[nodiscard]] const Regime& regime() const { return now_->work.regime; }
   /// The event must be live.
   [[nodiscard]] const EventForm& form_of(std::size_t event) const {
     return *part.modes[regime().event_modes[event]].events[event];
   }
-  /// Call after a change to a level, or to a state without an equation.
-  void touch_steady() { series_ready_ = jets_ready_ = false; }
+
+  /// Call after a change to a level or to a state without an equation, and after another run's
+  /// turn.
+  void touch_steady() { steady_ready_ = jets_ready_ = moving_ready_ = false; }
+  /// After a plain instant has had its go, which keeps the values up to date if it succeeds.
+  void note_plain_change() {
+    jets_ready_ = false;
+    steady_ready_ = moving_ready_ = this->stage == stage::settled || this->stage == stage::fired;
+  }
 
   /// With the values of the present state, or of `at`.
   Taylor<Real>& values(const std::vector<Real>& at) {
-    const auto input = [&](std::size_t i) -> const Real& { return at[i]; };
-    if (!std::exchange(series_ready_, true))
-      work_->series.set_steady(input, [&](std::size_t i) { return levels[i]; });
-    work_->series.set_moving(input);
-    return work_->series;
+    if (!std::exchange(steady_ready_, true)) work().load_steady(at, levels);
+    work().load_moving(at);
+    moving_ready_ = false;
+    return series();
   }
-  /// As the last call of values() and its expansion left them.
-  [[nodiscard]] Taylor<Real>& series() const { return work_->series; }
+  /// The same for the present state, unless a plain instant has just left them.
+  void evaluate_for_step() {
+    if (!std::exchange(moving_ready_, false)) values(x);
+  }
+  /// As the last evaluation and its expansion left them.
+  [[nodiscard]] Workspace<Real>& work() const { return now_->work; }
+  [[nodiscard]] Taylor<Real>& series() const { return now_->work.series; }
 
   Jets& noisy_values() {
+    Jets& jets = now_->jets ? *now_->jets : now_->jets.emplace(regime().tape, interpreters.order);
     const auto input = [&](std::size_t i) { return Noisy<Real>(x[i], error[i]); };
     if (!std::exchange(jets_ready_, true))
-      work_->jets.set_steady(input, [&](std::size_t i) { return levels[i]; });
-    work_->jets.set_moving(input);
-    return work_->jets;
+      jets.set_steady(input, [&](std::size_t i) { return levels[i]; });
+    jets.set_moving(input);
+    return jets;
   }
 
   /// The definitions, and what the outputs need.
   void read_shown(const std::vector<Real>& at, std::vector<Real>& shown) const {
     const auto input = [&](std::size_t i) -> const Real& { return at[i]; };
-    work_->shown.set_steady(
-        input, [&](std::size_t i) { return level_of(regime().shown_tape.latches[i]); });
-    work_->shown.set_moving(input);
+    now_->shown.set_steady(input,
+                           [&](std::size_t i) { return level_of(regime().shown_tape.latches[i]); });
+    now_->shown.set_moving(input);
     shown.clear();
     for (const auto& slot : regime().shown)
-      shown.push_back(slot ? work_->shown[*slot] : Real(missing));
+      shown.push_back(slot ? now_->shown[*slot] : Real(missing));
   }
 
   /// An event's program, and its values for the state `at`. `face` sets the levels of a contact's
   /// first kinks.
   std::pair<const EventProgram&, Jets&> evaluate(std::size_t event, const std::vector<Real>& at,
                                                  std::span<const Real> face = {}) {
-    const std::pair place{regime().event_modes[event], event};
-    auto found = programs_.find(place);
-    if (found == programs_.end())
-      found = programs_.try_emplace(place, code.program(place.first, event)).first;
     const auto input = [&](std::size_t i) { return Noisy<Real>(at[i], error[i]); };
-    auto& [program, values, chosen] = found->second;
+    auto& [program, values, chosen] = interpreters.of(regime().event_modes[event], event);
     // A switch may depend on others, so each pass settles one more depth of them.
     for (bool changed = true; std::exchange(changed, false);) {
       values.set_steady(input, [&, &chosen = chosen](std::size_t i) { return chosen[i]; });
@@ -131,30 +154,20 @@ class State {
                : Regime::none;
   }
 
-  /// Takes away what rounding has moved the state off the surfaces that hold it.
-  void project() {
-    for (const Components& correction : regime().corrections) {
-      const Taylor<Real>& now = values(x);
-      for (const auto& [variable, excess] : correction) {
-        if (!is_finite(now[excess])) continue;
-        x[variable] -= now[excess];
-        error[variable] = larger<Real>(error[variable], 2 * abs(now[excess]));
-      }
-    }
+  void expire_offset(const Guard& guard, const Real& value) {
+    if (guard.kind == Guard::event)
+      this->tallies[guard.owner].offset = this->offset_near(guard, value);
   }
 
-  /// Drops a guard's offset once its `value` is well clear of it.
-  void expire_offset(const Guard& guard, const Real& value) {
-    if (guard.kind == Guard::event && abs(value) > 4 * abs(offsets[guard.owner])) {
-      offsets[guard.owner] = Real(0.0);
-    }
-  }
-  [[nodiscard]] Real offset_of(const Guard& guard) const {
-    return guard.kind == Guard::event ? offsets[guard.owner] : Real(0.0);
+  /// As in Workspace.
+  void project() {
+    if (key.holds.empty()) return;
+    if (!std::exchange(steady_ready_, true)) work().load_steady(x, levels);
+    work().project(*this, true);
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
-    throw RunFailure(static_cast<double>(clock.value()), cause);
+    throw RunFailure(static_cast<double>(this->clock.value()), cause);
   }
 
   void remark(const std::string& line) const { control_.say(line); }
@@ -165,48 +178,11 @@ class State {
                                                            : "an integral in the outputs";
   }
 
-  const PartCode& code;
+  Interpreters<Real>& interpreters;
   const Part& part;
-  const std::size_t order;
-  Real start_time;
-  Time<Real> clock;
-  std::vector<Real> x;      ///< The variables.
-  std::vector<Real> error;  ///< Of each, from the last step or reset.
   RegimeKey key;
-  std::vector<Real> levels;  ///< Of the latches.
-  /// By event: the guard's value at the last impact, which stands for zero while the body stays
-  /// that near. So no bounce is too low to get back above the floor.
-  std::vector<Real> offsets;
-  /// By flow, while anything is held: a rate up to this is what rounding leaves of forces that
-  /// cancel. Taken as it is, it would move a body at rest over a long step.
-  std::vector<Real> dead_zones;
-  // By guard: the side that it is on, and how many of its first coefficients are known to be zero.
-  std::vector<int> sides;
-  std::vector<std::size_t> known_roots;
 
  private:
-  struct Workspace {
-    Workspace(const Regime& compiled, std::size_t order)
-        : regime(compiled),
-          series(compiled.tape, order),
-          jets(compiled.tape, order),
-          shown(compiled.shown_tape, 0) {}
-    const Regime& regime;
-    Taylor<Real> series;
-    Jets jets;
-    Taylor<Real> shown;
-  };
-
-  struct Program {
-    explicit Program(const EventProgram& compiled)
-        : program(compiled),
-          values(compiled.tape, 0),
-          levels(compiled.switches.size(), Real(0.0)) {}
-    const EventProgram& program;
-    Jets values;
-    std::vector<Real> levels;
-  };
-
   // On a kink, the side that the motion has taken.
   [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand) const {
     using std::round;
@@ -224,10 +200,10 @@ class State {
   }
 
   const Control& control_;
-  std::map<RegimeKey, Workspace> workspaces_;
-  std::map<std::pair<std::size_t, std::size_t>, Program> programs_;
-  Workspace* work_ = nullptr;
-  bool series_ready_ = false;
+  typename Interpreters<Real>::OfRegime* now_ = nullptr;
+  std::vector<Real> kept_;
+  bool steady_ready_ = false;
+  bool moving_ready_ = false;
   bool jets_ready_ = false;
 };
 

@@ -4,8 +4,16 @@
 #include <vector>
 
 #include "kernel/predict/classical.hpp"
+#include "kernel/predict/step_control.hpp"
+#include "models/hybrid/engine/phase.hpp"
 
 namespace carom::hybrid {
+
+// A run with no end time fails after this many steps of a part, or at this time.
+inline constexpr double most_steps_without_end = 2'000'000;
+inline constexpr double latest_time_without_end = 1e200;
+/// A run looks at whether it is stiff once in this many steps.
+inline constexpr double steps_before_doubt = 65'536;
 
 struct Solver {
   Method method = Method::taylor;
@@ -19,14 +27,19 @@ struct Solver {
   [[nodiscard]] bool is_classical() const {
     return method != Method::taylor || predict > 0 || regula_falsi;
   }
-};
 
-template <class Real>
-struct Step {
-  Real length = Real(0.0);
-  bool reaches_limit = false;
-  std::optional<std::size_t> trigger{};  ///< The guard whose root ends it.
-  bool needs_judging = false;  ///< Whether the guards must be judged at its end all the same.
+  template <class Real>
+  [[nodiscard]] Real tolerance_in() const {
+    return larger<Real>(Real(tolerance.value_or(0)), epsilon<Real>());
+  }
+
+  template <class Real>
+  [[nodiscard]] std::size_t order_in() const {
+    using std::frexp;
+    int exponent = 0;
+    static_cast<void>(frexp(tolerance_in<Real>(), &exponent));
+    return taylor_order(1 - exponent);
+  }
 };
 
 /// Moves a part from one instant towards the next.
@@ -35,14 +48,14 @@ class Stepper {
  public:
   virtual ~Stepper() = default;
 
-  /// `span` is the length of the run, or a guess at it.
-  virtual void start(const Real& span) = 0;
+  virtual void start() = 0;
   /// Plans a step of at most `limit`. Throws RunFailure.
-  virtual Step<Real> plan(const Real& limit, bool after_instant) = 0;
+  virtual Step<Real> plan(const Real& limit) = 0;
   /// Sets the moving variables of `x` to their values `time` into the planned step.
   virtual void read(const Real& time, std::vector<Real>& x) = 0;
-  /// Moves the state `time` into the planned step, and raises `peaks` to those on the way.
-  virtual void commit(const Real& time, std::vector<Real>& peaks) = 0;
+  /// Moves the variables through the planned step or the first part of it, and raises the peaks to
+  /// those on the way.
+  virtual void commit(const Step<Real>& step) = 0;
   /// A time over which the Taylor series are good.
   [[nodiscard]] virtual Real scale() const = 0;
   /// Whether no guard can ever change its sign.
@@ -50,7 +63,8 @@ class Stepper {
   /// The state that holds the step far below the time over which anything changes.
   [[nodiscard]] virtual std::optional<std::size_t> stiff_variable() const { return std::nullopt; }
 
-  double evaluations = 0;
+  /// Whether it remembers nothing that the phase does not have.
+  [[nodiscard]] virtual bool is_plain() const { return false; }
 };
 
 }  // namespace carom::hybrid

@@ -17,20 +17,20 @@ class Timer {
   std::optional<Time<Real>> next(const State<Real>& state, const EventRule& rule,
                                  const Real& value) {
     if (rule.trigger == EventRule::at) {
-      const bool passed = fired_with_ == value || state.clock - Time<Real>(value) > slack(state);
+      const bool passed = fired_with_ == value || state.clock - Time<Real>(value) > state.slack();
       return is_finite(value) && !passed ? std::optional(Time<Real>(value)) : std::nullopt;
     }
-    if (!(value > 16 * slack(state)) || !is_finite(value)) {
+    if (!(value > 16 * state.slack()) || !is_finite(value)) {
       state.fail(
           fmt::format("the period of the event {} is {}", rule.name, static_cast<double>(value)));
     }
     if (fired_with_ && *fired_with_ != value) {
       // A new period counts from the start too, and first fires after now.
-      periods_ = std::floor(static_cast<double>((state.elapsed() + 2 * slack(state)) / value)) + 1;
+      periods_ = std::floor(static_cast<double>((state.elapsed() + 2 * state.slack()) / value)) + 1;
       fired_with_ = value;
     }
     periods_ = std::max(
-        periods_, std::ceil(static_cast<double>((state.elapsed() - 2 * slack(state)) / value)));
+        periods_, std::ceil(static_cast<double>((state.elapsed() - 2 * state.slack()) / value)));
     if constexpr (std::is_same_v<Real, double>) {
       return Time<Real>(state.start_time) + decimal_multiple(periods_, value);
     } else {
@@ -40,17 +40,13 @@ class Timer {
 
   bool take_if_due(const State<Real>& state, const EventRule& rule, const Real& value) {
     const std::optional<Time<Real>> time = next(state, rule, value);
-    if (!time || *time - state.clock > slack(state)) return false;
+    if (!time || *time - state.clock > state.slack()) return false;
     fired_with_ = value;
     ++periods_;
     return true;
   }
 
  private:
-  static Real slack(const State<Real>& state) {
-    return 4 * epsilon<Real>() * larger<Real>(abs(state.x[0]), state.elapsed());
-  }
-
   double periods_ = 1;
   std::optional<Real> fired_with_;
 };

@@ -81,7 +81,7 @@ class MechanismChecks {
   }
 
   const Taylor<Real>& read_masses() {
-    Taylor<Real>& masses = masses_.try_emplace(state_.key.mode, inertia().tape, 0).first->second;
+    Taylor<Real>& masses = state_.interpreters.masses(state_.key.mode);
     const auto input = [&](std::size_t i) -> const Real& { return state_.x[i]; };
     masses.set_steady(input, input);
     masses.set_moving(input);
@@ -109,7 +109,7 @@ class MechanismChecks {
 
   State<Real>& state_;
   const Part& part_;
-  std::map<std::size_t, Taylor<Real>> masses_;  // By mode.
+
   std::vector<Real> first_pivots_;
   std::vector<Noisy<Real>> before_;
 };

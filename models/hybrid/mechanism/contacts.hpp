@@ -17,8 +17,6 @@ class ContactLog {
   virtual void change(std::size_t contact, Happening what) = 0;
   /// Returns false if its impacts had piled up before.
   virtual bool pile_up(std::size_t contact) = 0;
-  /// How many of its last two impacts were just now.
-  [[nodiscard]] virtual int recent_impacts(std::size_t contact) const = 0;
 };
 
 template <class Real>
@@ -39,8 +37,9 @@ class Contacts {
     low_bounces_ = 0;
   }
 
-  /// `gaps` has the values before any switch or event has acted, unless the run is starting.
-  void begin_instant(const Taylor<Real>* gaps, bool same_burst) {
+  /// `fired` is the event or the contact that has acted already, in a plain way.
+  void begin_instant(bool same_burst, std::optional<std::size_t> fired) {
+    if (contacts_.empty()) return;
     support_.begin_instant();
     struck_ = false;
     if (!same_burst) cascade_ = 0;
@@ -50,8 +49,13 @@ class Contacts {
       status.slip_at_root = Real(0.0);
       if (!same_burst) status.turn = 0;
     }
-    for (std::size_t k = 0; gaps != nullptr && is_gap(k); ++k)
-      contacts_[guards()[k].owner].gap_before = (*gaps)[guards()[k].slot];
+    const Taylor<Real>& gaps = state_.values(state_.x);
+    for (std::size_t k = 0; state_.steps > 0 && is_gap(k); ++k)
+      contacts_[guards()[k].owner].gap_before = gaps[guards()[k].slot];
+    if (fired && *fired < contacts_.size()) {
+      struck_ = contacts_[*fired].touches = true;
+      cascade_ = contacts_[*fired].turn = 1;
+    }
   }
 
   /// Finds what touches and, unless an impact is due, what lasts. Returns whether the regime or a
@@ -111,18 +115,18 @@ class Contacts {
     struck_ = true;
     if (++cascade_ >= resolved_impacts && cascade_ % ordered_impacts == 0 && pass_to_limit())
       return true;
-    Status& status = contacts_[next->contact];
+    Tally<Real>& tally = state_.tallies[next->contact];
     log_.before_impact();
-    status.restitution = apply_impact(state_, *next);
-    if (status.restitution != next->restitution) {
+    tally.restitution = apply_impact(state_, *next);
+    if (tally.restitution != next->restitution) {
       state_.remark(fmt::format(
           "with friction, an impact of {} would gain energy; its restitution is lowered to keep it",
           name_of(next->contact)));
     }
-    status.approach = -next->normal.speed.value;
-    status.turn = cascade_;
+    tally.approach = -next->normal.speed.value;
+    contacts_[next->contact].turn = cascade_;
     if (cascade_ == 1)
-      low_bounces_ = *status.approach < next->lowest_bounce ? low_bounces_ + 1 : low_bounces_ / 2;
+      low_bounces_ = tally.approach < next->lowest_bounce ? low_bounces_ + 1 : low_bounces_ / 2;
     log_.impact(next->contact);
     return true;
   }
@@ -135,7 +139,7 @@ class Contacts {
       if (status.sunk) state_.fail(fmt::format("the gap of {} jumps below zero", name_of(i)));
       const bool faded = have_faded(i);
       const bool first_time = faded && log_.pile_up(i);
-      if (faded) status.approach.reset();
+      if (faded) state_.tallies[i].approach = missing;
       piled_up = piled_up || faded;
       if (first_time || (!status.resting && (faded || status.pressed))) {
         status.resting = true;
@@ -161,10 +165,7 @@ class Contacts {
     bool resting = false, sticking = false;  // As the rows have it.
     std::optional<Real> gap_before{};
     Real slip_at_root = Real(0.0);  // What is left of a slip that the judge has found at zero.
-    // Of its last impact.
-    std::optional<Real> approach{};
-    Real restitution = Real(1.0);
-    std::size_t turn = 0;
+    std::size_t turn = 0;           // Of its last impact, in the cascade.
     // The last verdict.
     bool touches = false, sunk = false, closed = false, pressed = false;
     std::optional<bool> stuck{};
@@ -198,13 +199,13 @@ class Contacts {
       const Real blur = face.blur(judge_.slack());
       const Real depth =
           smaller<Real>(status.gap_before.value_or(Real(0.0)), Real(0.0)) - face.gap.value;
-      const Real surface = larger<Real>(state_.offsets[contact], Real(0.0));
+      const Real surface = larger<Real>(state_.tallies[contact].offset, Real(0.0));
       if (!face.applies || (motion.order == 0 && depth > blur)) {
         status.sunk = face.applies && status.gap_before;
         status.inside = !status.sunk && motion.sign < 0;
       } else if (motion.order > 0 || motion.sign < 0 || face.gap.value <= surface + blur) {
         status.touches = true;
-        state_.offsets[contact] = face.gap.value;
+        state_.tallies[contact].offset = face.gap.value;
         std::ranges::move(faces_at(state_, judge_, std::move(face)), std::back_inserter(faces_));
       }
     }
@@ -234,7 +235,7 @@ class Contacts {
     for (Face<Real>& face : faces_) {
       const Real pull = drive * sqrt(face.mobility.normal);
       const Real noise = 2 * face.normal.speed.error;
-      const Real& restitution = contacts_[face.contact].restitution;
+      const Real& restitution = state_.tallies[face.contact].restitution;
       // Rounding can make up for the loss of a nearly elastic bounce.
       const Real patience =
           restitution < 1 ? smaller<Real>(1 / (1 - restitution), Real(1e6)) : Real(0.0);
@@ -302,13 +303,12 @@ class Contacts {
 
   // Whether its impacts have ended only because they became too small to resolve.
   [[nodiscard]] bool have_faded(std::size_t contact) const {
-    const Status& status = contacts_[contact];
-    const int recent = status.approach ? log_.recent_impacts(contact) : 0;
-    return recent > 0 && std::ranges::any_of(faces_, [&](const Face<Real>& face) {
+    const Tally<Real>& last = state_.tallies[contact];
+    return state_.fired_lately(contact) && std::ranges::any_of(faces_, [&](const Face<Real>& face) {
              if (face.contact != contact || !face.may_last()) return false;
-             return (recent > 1 && *status.approach <= 0x1p24 * face.lasting_speed) ||
-                    (status.restitution > 0 &&
-                     status.restitution * *status.approach <= 2 * face.lasting_speed);
+             return (last.crowded != 0 && last.approach <= 0x1p24 * face.lasting_speed) ||
+                    (last.restitution > 0 &&
+                     last.restitution * last.approach <= 2 * face.lasting_speed);
            });
   }
 
@@ -316,14 +316,13 @@ class Contacts {
     std::vector<const Face<Real>*> repeating;
     bool loses = false;
     for (const Face<Real>& face : faces_) {
-      const Status& status = contacts_[face.contact];
-      if (status.turn + ordered_impacts < cascade_) continue;
+      if (contacts_[face.contact].turn + ordered_impacts < cascade_) continue;
       repeating.push_back(&face);
-      loses = loses || status.restitution < 0.999;
+      loses = loses || state_.tallies[face.contact].restitution < 0.999;
     }
     if (!loses) return false;
     apply_impacts_for_ever(state_, repeating);
-    for (const Face<Real>* face : repeating) contacts_[face->contact].approach = Real(0.0);
+    for (const Face<Real>* face : repeating) state_.tallies[face->contact].approach = Real(0.0);
     return true;
   }
 

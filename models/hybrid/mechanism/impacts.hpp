@@ -7,14 +7,10 @@
 
 namespace carom::hybrid {
 
-/// Adds `change` to a velocity. It keeps its error, so that a cascade ends when it has fallen that
-/// far.
 template <class Real>
 void kick(Real& velocity, Real& error, const Real& change) {
-  const Real before = velocity;
-  velocity = before + change;
-  error =
-      larger<Real>(error, Real(4.0) * epsilon<Real>() * larger<Real>(abs(before), abs(velocity)));
+  const Real after = velocity + change;
+  error = error_after_jump(std::exchange(velocity, after), after, error);
 }
 
 /// Throws RunFailure unless the contact's coefficients make sense.

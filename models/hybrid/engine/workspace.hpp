@@ -1,0 +1,99 @@
+#pragma once
+
+#include "kernel/predict/taylor.hpp"
+#include "models/hybrid/engine/phase.hpp"
+
+namespace carom::hybrid {
+
+/// A regime's values and series at a phase, and the rounding errors of its guards when asked.
+template <class Number>
+class Workspace {
+ public:
+  Workspace(const Regime& compiled, std::size_t order)
+      : regime(compiled),
+        series(compiled.tape, order),
+        errors_(compiled.tape.slots.size(), Number(0.0)) {}
+
+  void load_steady(const std::vector<Number>& x, const std::vector<Number>& levels) {
+    series.set_steady([&](std::size_t i) -> const Number& { return x[i]; },
+                      [&](std::size_t i) -> const Number& { return levels[i]; });
+    has_steady_errors_ = false;
+  }
+
+  void load_moving(const std::vector<Number>& x) {
+    series.set_moving([&](std::size_t i) -> const Number& { return x[i]; });
+    has_errors_ = false;
+  }
+
+  /// Gives what loading again would, after a change that `refresh` is made for.
+  void reload(const Phase<Number>& phase, const Refresh& refresh) {
+    series.set_inputs(refresh.inputs, [&](std::size_t i) -> const Number& { return phase.x[i]; });
+    series.set_levels([&](std::size_t i) -> const Number& { return phase.levels[i]; });
+    series.execute(refresh.steady);
+    series.execute(refresh.moving);
+    take_errors(phase, refresh.inputs);
+    if (has_steady_errors_) find_errors(refresh.steady);
+    if (has_errors_) find_errors(refresh.errors);
+  }
+
+  /// Call before error().
+  void find_errors(const Phase<Number>& phase) {
+    if (!std::exchange(has_steady_errors_, true)) {
+      take_errors(phase, regime.tape.steady_inputs);
+      find_errors(regime.tape.steady);
+    }
+    if (std::exchange(has_errors_, true)) return;
+    take_errors(phase, regime.tape.moving_inputs);
+    find_errors(regime.guard_code);
+  }
+
+  /// Of a guard, or of what the last routine has computed.
+  [[nodiscard]] const Number& error(Slot slot) const { return errors_[slot]; }
+
+  void run(const Routine& routine) {
+    series.execute(routine.values);
+    find_errors(routine.errors);
+  }
+
+  /// Takes away what rounding has moved the state off the surfaces that hold it.
+  void project(Phase<Number>& phase, const MaskOf<Number>& lanes) {
+    for (const Components& correction : regime.corrections) {
+      load_moving(phase.x);
+      for (const auto& [variable, slot] : correction) {
+        const Number& excess = series[slot];
+        const MaskOf<Number> moved = lanes && is_finite(excess);
+        assign(moved, phase.x[variable], Number(phase.x[variable] - excess));
+        assign(moved, phase.error[variable],
+               larger(phase.error[variable], Number(abs(excess) * 2.0)));
+      }
+    }
+  }
+
+  const Regime& regime;
+  Taylor<ScalarOf<Number>, Number> series;
+
+ private:
+  void take_errors(const Phase<Number>& phase, const std::vector<Tape::Input>& inputs) {
+    for (const auto& [slot, variable] : inputs) errors_[slot] = phase.error[variable];
+  }
+
+  void find_errors(const Tape::Code& code) {
+    for (const Tape::Instruction& step : code) {
+      const auto operand = [&](Slot slot) { return Noisy<Number>(series[slot], errors_[slot]); };
+      const auto error_of = [&](Slot out) {
+        return function_error(step.op, operand(step.a), operand(step.b), series[out]);
+      };
+      if (step.op == Op::sin) errors_[step.b] = error_of(step.b);
+      errors_[step.out] =
+          operation_value(step.op, operand(step.a), operand(step.b), operand(step.c), [&] {
+            return Noisy<Number>(series[step.out], error_of(step.out));
+          }).error;
+    }
+  }
+
+  std::vector<Number> errors_;  // By slot.
+  bool has_steady_errors_ = false;
+  bool has_errors_ = false;
+};
+
+}  // namespace carom::hybrid

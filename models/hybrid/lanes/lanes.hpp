@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "models/hybrid/engine/phase.hpp"
+
+namespace carom::hybrid {
+
+/// Runs that are in one regime, each in a SIMD lane. They take the same strides and plain instants
+/// as they would alone, and leave their lanes for anything else.
+class Lanes {
+ public:
+  struct Settings {
+    std::size_t order;
+    double tolerance, longest_step;
+    double most_rows;    ///< The row that ends a run.
+    double record_from;  ///< From this time on, a run leaves for each of its rows.
+    bool has_end;
+  };
+
+  virtual ~Lanes() = default;
+
+  virtual void load(std::size_t lane, const Phase<double>& phase) = 0;
+  /// `phase` must be the one that was loaded.
+  virtual void store(std::size_t lane, Phase<double>& phase) = 0;
+
+  /// Goes on until some of the `occupied` lanes must leave, or for a few milliseconds, and returns
+  /// those. Each is a bit.
+  virtual std::uint64_t advance(std::uint64_t occupied) = 0;
+};
+
+/// 1 if this level has none.
+std::size_t lane_count(Simd level);
+
+/// `sample` is any phase in that regime.
+std::unique_ptr<Lanes> make_lanes(Simd level, const Part& part, const Regime& regime,
+                                  const Phase<double>& sample, const Lanes::Settings& settings);
+
+}  // namespace carom::hybrid

@@ -1,0 +1,199 @@
+// The runs of a batch on their way through the lanes.
+//
+// Each regime has a station: its lanes, and a queue for them. A run that leaves its lane takes what
+// it could not do there on its own machine, and joins the queue of the regime that it is then in.
+// A run's parts go through one after another.
+#pragma once
+
+#include <bit>
+
+#include "models/hybrid/lanes/lanes.hpp"
+#include "models/hybrid/lanes/record_queue.hpp"
+#include "models/hybrid/run.hpp"
+
+namespace carom::hybrid {
+
+class Pool {
+ public:
+  explicit Pool(Batch<double>& batch)
+      : batch_(batch),
+        options_(batch.plan.setup.options),
+        width_(lane_count(options_.simd)),
+        records_(batch.runs.recorder) {}
+
+  void run_all() {
+    while (active_ > 0 || has_more()) {
+      batch_.runs.control.check();
+      Station* station = fullest();
+      const std::size_t runs = station != nullptr ? station->size() : 0;
+      if (runs < width_ && has_more() && active_ < most_jobs * width_ && !records_.is_full()) {
+        admit();
+      } else if (records_.is_full()) {
+        finish_oldest();
+      } else if (runs >= fewest_lanes) {
+        advance(*station);
+      } else {
+        advance_alone(*station);
+      }
+    }
+    run_one_by_one(batch_, next_);
+  }
+
+ private:
+  static constexpr std::size_t most_jobs = 8;     // For each lane.
+  static constexpr std::size_t fewest_lanes = 3;  // That are faster than their runs one by one.
+
+  struct Job {
+    Job(Batch<double>& batch, Recorder* recorder) : run(batch, recorder) {}
+    [[nodiscard]] Machine<double>& machine() { return run.parts[part]; }
+
+    Run<double> run;
+    std::size_t part = 0;
+  };
+
+  struct Station {
+    [[nodiscard]] std::size_t size() const {
+      return queue.size() + static_cast<std::size_t>(std::popcount(occupied));
+    }
+
+    const Regime* regime = nullptr;
+    std::unique_ptr<Lanes> lanes{};
+    std::array<Job*, 64> jobs{};  // By lane.
+    std::uint64_t occupied = 0;
+    std::vector<Job*> queue{};
+  };
+
+  // Where most runs have to be done again, the lanes only cost time.
+  [[nodiscard]] bool has_more() const {
+    return next_ < batch_.runs.count && (redone_ < 8 || 2 * redone_ < closed_);
+  }
+
+  Station* fullest() {
+    const auto best = std::ranges::max_element(stations_, {}, &Station::size);
+    return best != stations_.end() ? &*best : nullptr;
+  }
+
+  // Stations are kept for the regimes in use, so their memory is bounded.
+  Station& station_of(const Regime& regime) {
+    auto found = std::ranges::find(stations_, &regime, &Station::regime);
+    if (found != stations_.end()) return *found;
+    found =
+        stations_.size() < 64 ? stations_.end() : std::ranges::find(stations_, 0, &Station::size);
+    return found != stations_.end() ? *found = {&regime} : stations_.emplace_back(Station{&regime});
+  }
+
+  void admit() {
+    if (idle_.empty())
+      idle_.push_back(
+          &jobs_.emplace_back(batch_, batch_.runs.recorder != nullptr ? &records_ : nullptr));
+    Job& job = *idle_.back();
+    idle_.pop_back();
+    ++active_;
+    job.part = 0;
+    job.run.attempt([&] { job.run.start(next_++); });
+    place(job);
+  }
+
+  void advance(Station& station) {
+    if (!station.lanes) station.lanes = lanes_for(station.queue.back()->machine().state);
+    for (std::size_t lane = 0; lane < width_ && !station.queue.empty(); ++lane) {
+      if ((station.occupied >> lane & 1U) != 0) continue;
+      station.jobs[lane] = station.queue.back();
+      station.queue.pop_back();
+      station.lanes->load(lane, station.jobs[lane]->machine().state);
+      station.occupied |= std::uint64_t{1} << lane;
+    }
+    std::array<Job*, 64> leaving;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::size_t count = 0;
+    for (std::uint64_t bits = station.lanes->advance(station.occupied); bits != 0; bits &= bits - 1)
+      leaving[count++] = unload(station, static_cast<std::size_t>(std::countr_zero(bits)));
+    for (Job* job : std::span(leaving).first(count)) help(*job, 1);
+  }
+
+  [[nodiscard]] std::unique_ptr<Lanes> lanes_for(const State<double>& state) const {
+    const Solver& solver = batch_.solver(0);
+    const double most_rows =
+        options_.max_events ? static_cast<double>(*options_.max_events) : infinity;
+    return make_lanes(
+        options_.simd, state.part, state.regime(), state,
+        {state.interpreters.order, solver.tolerance_in<double>(), solver.step.value_or(infinity),
+         most_rows, options_.record[Record::events] ? options_.from : infinity,
+         batch_.plan.until.has_value()});
+  }
+
+  static Job* unload(Station& station, std::size_t lane) {
+    station.occupied &= ~(std::uint64_t{1} << lane);
+    station.lanes->store(lane, station.jobs[lane]->machine().state);
+    return station.jobs[lane];
+  }
+
+  static void unload_all(Station& station) {
+    while (station.occupied != 0)
+      station.queue.push_back(
+          unload(station, static_cast<std::size_t>(std::countr_zero(station.occupied))));
+  }
+
+  void advance_alone(Station& station) {
+    unload_all(station);
+    Job& job = *station.queue.back();
+    station.queue.pop_back();
+    help(job, 64);
+  }
+
+  void finish_oldest() {
+    std::ranges::for_each(stations_, unload_all);
+    const auto index_of = [](const Job* job) { return job->run.index(); };
+    Station& station = *std::ranges::min_element(stations_, {}, [&](const Station& each) {
+      return each.queue.empty() ? SIZE_MAX : index_of(std::ranges::min(each.queue, {}, index_of));
+    });
+    Job& job = *std::ranges::min(station.queue, {}, index_of);
+    std::erase(station.queue, &job);
+    help(job, SIZE_MAX);
+  }
+
+  // Takes a part through so many instants or steps, and on until it can go into a lane.
+  void help(Job& job, std::size_t turns) {
+    Run<double>& run = job.run;
+    Machine<double>& machine = job.machine();
+    machine.state.touch_steady();
+    run.attempt([&] {
+      if (machine.state.stage == stage::fired && turns == 1) return run.conclude(job.part);
+      for (std::size_t turn = 0; !run.is_over() && !run.has_ended(job.part); ++turn) {
+        if (turn >= turns && machine.stepper->is_plain() && machine.state.stage != stage::in_doubt)
+          return;
+        run.advance(job.part);
+      }
+    });
+    place(job);
+  }
+
+  void place(Job& job) {
+    Run<double>& run = job.run;
+    while (!run.is_over() && job.part < run.parts.size() && run.has_ended(job.part)) ++job.part;
+    if (!run.is_over() && job.part < run.parts.size())
+      return station_of(job.machine().state.regime()).queue.push_back(&job);
+    // Where one part ends the run, the others must be found as they were then.
+    if (run.is_over() && run.parts.size() > 1) {
+      ++redone_;
+      run.complete(run.index());
+    } else {
+      run.close();
+    }
+    records_.close(run.index());
+    idle_.push_back(&job);
+    --active_;
+    ++closed_;
+  }
+
+  Batch<double>& batch_;
+  const RunOptions& options_;
+  std::size_t width_;
+  RecordQueue records_;
+  std::deque<Job> jobs_;
+  std::vector<Job*> idle_;
+  std::deque<Station> stations_;
+  std::size_t next_ = 0;  // The first run that has not started.
+  std::size_t active_ = 0, closed_ = 0, redone_ = 0;
+};
+
+}  // namespace carom::hybrid
