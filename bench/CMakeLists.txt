@@ -1,4 +1,5 @@
 add_executable(carom_bench EXCLUDE_FROM_ALL
+  against_peers.cpp
   baselines.cpp
   chain_processes.cpp
   chain_sweeps.cpp
@@ -6,9 +7,10 @@ add_executable(carom_bench EXCLUDE_FROM_ALL
   harness.cpp
   main.cpp
   mechanisms.cpp
-  odeint_baselines.cpp
+  peer.cpp
 )
 target_link_libraries(carom_bench PRIVATE carom::carom)
 target_compile_definitions(carom_bench PRIVATE CAROM_PROGRAM="$<TARGET_FILE:carom>")
 add_dependencies(carom_bench carom)
-set_source_files_properties(baselines.cpp odeint_baselines.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+set_source_files_properties(baselines.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+add_subdirectory(peers)

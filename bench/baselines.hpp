@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 namespace carom::bench {
 
@@ -15,9 +14,5 @@ void four_equal_spheres(const double* e, std::size_t runs, double* collisions,
 /// last collision. It cannot tell a collapse, and so stops after `most_collisions`.
 void general_chain(const double* e, std::size_t runs, const double* mass, std::size_t spheres,
                    std::uint64_t most_collisions, double* collisions, double* last_velocity);
-
-// Boost.Odeint's dopri5 at 1e-12, with bisection on its dense output. Each gives the event times.
-std::vector<double> odeint_oscillator();
-std::vector<double> odeint_planets();
 
 }  // namespace carom::bench

@@ -1,7 +1,6 @@
-// Models written as equations: start-up, one trajectory against Odeint, and cost against size.
+// Models written as equations: start-up, and cost against size.
 #include <fmt/format.h>
 
-#include "bench/baselines.hpp"
 #include "bench/harness.hpp"
 #include "bench/studies.hpp"
 #include "models/catalog.hpp"
@@ -9,28 +8,6 @@
 
 namespace carom::bench {
 namespace {
-
-double worst_difference(const std::vector<double>& times, const std::vector<double>& exact) {
-  if (times.size() != exact.size()) throw std::runtime_error("the numbers of events differ");
-  double worst = 0;
-  for (std::size_t i = 0; i < times.size(); ++i)
-    worst = std::max(worst, std::abs(times[i] - exact[i]));
-  return worst;
-}
-
-void against_odeint(const std::string& model, std::vector<double> (*baseline)()) {
-  Files files;
-  const auto event_times = [&](unsigned digits) {
-    return collect(Study({.model = model, .options = {.digits = digits, .record = {true}}}, files),
-                   Stream::events)["t"];
-  };
-  const Study study({.model = model}, files);
-  const auto seconds = race({[&] { collect(study, Stream::rows); }, baseline}, 200);
-  report_ratio(model, seconds[0] * 1e6, seconds[1] * 1e6, "us", 3);
-  const std::vector<double> exact = event_times(25);
-  fmt::print("    worst error of an event time: {:.1e} against {:.1e}\n",
-             worst_difference(event_times(0), exact), worst_difference(baseline(), exact));
-}
 
 // A ring of masses on cubic springs.
 void cost_of_size(std::size_t states) {
@@ -58,9 +35,6 @@ void equation_models() {
   for (const std::string& name : built_in_models()) {
     report_figure(name, 1e3 * race({[&] { run_carom("run " + name); }}, 20)[0], "ms", 20);
   }
-  heading("One trajectory, against Odeint's dopri5 at 1e-12 with bisection");
-  against_odeint("planets", odeint_planets);
-  against_odeint("impact-oscillator", odeint_oscillator);
   heading("A step against the size of the model");
   for (const std::size_t states : {10, 100, 1000}) cost_of_size(states);
 }

@@ -31,5 +31,6 @@ void chain_sweeps();
 void chain_processes();
 void equation_models();
 void mechanisms();
+void against_peers();
 
 }  // namespace carom::bench

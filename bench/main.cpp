@@ -16,7 +16,8 @@ int main(int argc, char** argv) try {
   for (const auto& [name, run] : std::to_array<Part>({{"processes", chain_processes},
                                                       {"sweeps", chain_sweeps},
                                                       {"equations", equation_models},
-                                                      {"mechanisms", mechanisms}})) {
+                                                      {"mechanisms", mechanisms},
+                                                      {"peers", against_peers}})) {
     if (chosen.empty() || std::ranges::count(chosen, name) > 0) run();
   }
 } catch (const std::exception& error) {
