@@ -7,6 +7,7 @@ add_library(carom_kernel
   symbolic/elimination.cpp
   symbolic/evaluate.cpp
   symbolic/graph.cpp
+  symbolic/series_arrangement.cpp
   symbolic/series_plan.cpp
   symbolic/tape.cpp
   symbolic/parse.cpp

@@ -40,6 +40,10 @@ target_link_libraries(carom_models PUBLIC carom::kernel tomlplusplus::tomlpluspl
 set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp hybrid/lanes/lanes.cpp
   PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 
+# GCC's induction variables cost more than they save in the short loops of the recurrences.
+set_property(SOURCE hybrid/lanes/lanes.cpp hybrid/run_double.cpp
+  APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts>)
+
 # The built-in model files become part of the program.
 file(GLOB library CONFIGURE_DEPENDS library/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library})

@@ -50,7 +50,7 @@ struct alignas(sizeof(hn::Mask<Tag>)) Masks {
     return mask;
   }
 
-  hn::Mask<Tag> part[N];
+  mutable hn::Mask<Tag> part[N];
 };
 
 /// N vectors side by side, which hide one another's latency.
@@ -87,7 +87,8 @@ struct alignas(sizeof(hn::Vec<Tag>)) BatchOf {
 
   [[nodiscard]] double last() const { return hn::ExtractLane(part[N - 1], vector_lanes - 1); }
 
-  hn::Vec<Tag> part[N];
+  // Without `mutable`, GCC 12 keeps a const local in memory, and stores to it in every loop.
+  mutable hn::Vec<Tag> part[N];
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 

@@ -40,10 +40,12 @@ class StepControl {
 
   /// The last terms of c must stay below the tolerance, times `slack`, of its first. `first` stands
   /// in for the size of c[0]. Says where it is the worst yet, of the lanes in which it `counts`.
-  Mask bound_error(const Number* c, const Number& first, const Mask& counts, double slack = 1) {
-    const Number tail = abs(c[order_]) + abs(c[order_ - 1]);
+  Mask bound_error(const Number* c, const Number& first, const Mask& counts, double slack = 1,
+                   std::size_t missing_terms = 0) {
+    const std::size_t last = order_ - missing_terms;
+    const Number tail = abs(c[last]) + abs(c[last - 1]);
     Number head = (first + abs(c[1])) + (abs(c[2]) + abs(c[3]));
-    for (std::size_t k = 4; k + 2 <= order_ && any(head == 0.0 && tail != 0.0); ++k)
+    for (std::size_t k = 4; k + 2 <= last && any(head == 0.0 && tail != 0.0); ++k)
       head = select(head == 0.0, Number(abs(c[k])), head);
     broken_ = broken_ || (counts && !is_finite(tail));
     const Number excess = tail / (head * slack + 0x1p-1010);  // Below this, rounding is absolute.

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <random>
 
 #include <fmt/format.h>
+
+#include "kernel/symbolic/operations.hpp"
 
 namespace carom {
 namespace {
@@ -44,6 +47,7 @@ class Collector {
     for (const Node node : graph_.closure(roots)) {
       Terms terms = expand(node);
       merge_squares(terms);
+      fingerprints_[node] = fingerprint(node);
       work_ += terms.size();
       const auto exact = [](const auto& term) { return is_short(term.second); };
       if (work_ > most_work) return std::nullopt;
@@ -60,11 +64,8 @@ class Collector {
   Terms expand(Node node) {
     const Graph::Term term = graph_[node];
     if (node == Graph::zero) return {};
-    if (term.op == Op::constant) {
-      const double value = number_from<double>(graph_.digits(node));
-      return is_short(value) && fmt::format("{}", value) == graph_.digits(node) ? Terms{{{}, value}}
-                                                                                : atom(node);
-    }
+    if (term.op == Op::constant && is_short_constant(node))
+      return {{{}, number_from<double>(graph_.digits(node))}};
     if (term.op == Op::neg) return times(expanded_.at(term.a), {{{}, -1}});
     if (term.op == Op::mul) return times(expanded_.at(term.a), expanded_.at(term.b));
     if (term.op == Op::div) return times(expanded_.at(term.a), reciprocal(term.b));
@@ -79,7 +80,7 @@ class Collector {
     const Terms& terms = expanded_.at(node);
     const bool is_number = terms.size() == 1 && terms.begin()->first.empty();
     if (is_number && is_short(1 / terms.begin()->second)) return {{{}, 1 / terms.begin()->second}};
-    return atom(graph_.div(Graph::one, node));
+    return atom(graph_.div(Graph::one, graph_[node].moving ? nested(terms) : node));
   }
 
   Terms times(const Terms& a, const Terms& b) {
@@ -132,21 +133,50 @@ class Collector {
     return best != counts.end() && best->second > 1 ? std::optional(best->first) : std::nullopt;
   }
 
+  // A constant's value where all but arithmetic gives arbitrary numbers. Terms that cancel there,
+  // such as m/(M + m) + M/(M + m) - 1, cancel for all parameters.
+  [[nodiscard]] double fingerprint(Node node) const {
+    const Graph::Term& term = graph_[node];
+    if (term.moving) return 0;
+    if (term.op == Op::constant && is_short_constant(node))
+      return number_from<double>(graph_.digits(node));
+    const auto of = [&](Node operand) {
+      return fingerprints_.contains(operand) ? fingerprints_.at(operand) : 1.0;
+    };
+    return operation_value(
+        term.op == Op::select ? Op::pi : term.op, of(term.a), of(term.b), 0.0,
+        [&] { return 1 + static_cast<double>(std::mt19937_64(node)() >> 11U) * 0x1p-53; });
+  }
+
+  [[nodiscard]] bool is_short_constant(Node node) const {
+    const double value = number_from<double>(graph_.digits(node));
+    return is_short(value) && fmt::format("{}", value) == graph_.digits(node);
+  }
+
   // Terms with the same moving factors become one, whose constant factor is a single node.
   Node nested(const Terms& terms) {
     std::map<Monomial, Node> by_motion;
+    std::map<Monomial, std::pair<double, double>>
+        samples;  // Of each constant factor, and of the sizes of its terms.
     for (const auto& [monomial, coefficient] : terms) {
       Monomial moving;
+      double sample = coefficient;
       Node steady = graph_.constant(fmt::format("{}", std::abs(coefficient)));
       for (const Node factor : monomial) {
         if (graph_[factor].moving) moving.push_back(factor);
-        if (!graph_[factor].moving) steady = graph_.mul(steady, factor);
+        if (graph_[factor].moving) continue;
+        steady = graph_.mul(steady, factor);
+        sample *= fingerprints_.contains(factor) ? fingerprints_.at(factor) : fingerprint(factor);
       }
+      samples[moving] = {samples[moving].first + sample, samples[moving].second + std::abs(sample)};
       by_motion[moving] =
           graph_.make(coefficient > 0 ? Op::add : Op::sub, by_motion[moving], steady);
     }
     Terms grouped;
-    for (const auto& [moving, steady] : by_motion) grouped[product(moving, {steady})] = 1;
+    for (const auto& [moving, steady] : by_motion) {
+      if (!(std::abs(samples[moving].first) < 1e-14 * samples[moving].second))
+        grouped[product(moving, {steady})] = 1;
+    }
     return horner(std::move(grouped));
   }
 
@@ -166,10 +196,17 @@ class Collector {
         return has_it;
       });
       const Node outer = node_of(Monomial(static_cast<std::size_t>(power), *factor));
-      sum = graph_.add(sum, graph_.mul(outer, horner(std::move(inner))));
+      sum = graph_.add(sum, multiplied(horner(std::move(inner)), outer));
     }
     for (const auto& [monomial, unit] : terms) sum = graph_.add(sum, node_of(monomial));
     return sum;
+  }
+
+  // A quotient of series costs no more than a product.
+  Node multiplied(Node a, Node b) {
+    const Graph::Term term = graph_[b];
+    return term.moving && term.op == Op::div && term.a == Graph::one ? graph_.div(a, term.b)
+                                                                     : graph_.mul(a, b);
   }
 
   // The constant goes outside, so that terms which differ in it alone share the product.
@@ -181,7 +218,7 @@ class Collector {
       if (i + 1 < monomial.size() && monomial[i + 1] == factor)
         factor = graph_.mul(factor, monomial[++i]);
       Node& part = graph_[factor].moving ? moving : steady;
-      part = graph_.mul(part, factor);
+      part = multiplied(part, factor);
     }
     return graph_.mul(steady, moving);
   }
@@ -189,6 +226,7 @@ class Collector {
   Graph& graph_;
   const std::unordered_set<Node>& whole_;
   std::unordered_map<Node, Terms> expanded_;
+  std::unordered_map<Node, double> fingerprints_;
   std::size_t work_ = 0;
 };
 

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "kernel/symbolic/series_arrangement.hpp"
+
 namespace carom {
 
 SeriesPlan::SeriesPlan(Graph& graph, const Tape::Request& request, Tape& tape)
     : graph_(graph), tape_(tape) {
   std::vector<Node> roots = request.series;
-  for (const auto& [state, rate] : request.flows) roots.push_back(rate);
+  for (const auto& [state, rate] : request.flows) roots.push_back(rates_[state] = rate);
   const std::vector<Node> nodes = graph.closure(roots);
   for (const Node root : roots) ++uses_[root];
   for (const Node node : nodes) {
@@ -27,9 +29,9 @@ SeriesPlan::SeriesPlan(Graph& graph, const Tape::Request& request, Tape& tape)
     need(series);
   }
   for (const auto& [state, rate] : request.flows) {
-    const std::uint32_t first = add_summands(take_form(rate));
+    const bool is_copy = moves(rate) && graph[rate].op == Op::input;
     tape.flows.push_back(
-        {state, rate, first, static_cast<std::uint32_t>(tape.summands.size()), degree(state)});
+        {state, rate, degree(state), is_copy, add_sum(is_copy ? Form() : take_form(rate))});
     tape.degree = std::max(tape.degree, degree(state));
     need(state);
   }
@@ -38,7 +40,7 @@ SeriesPlan::SeriesPlan(Graph& graph, const Tape::Request& request, Tape& tape)
     waiting_.pop_back();
     plan(node);
   }
-  put_in_order();
+  arrange_recurrences(tape);
 }
 
 bool SeriesPlan::is_linear(Node node) const {
@@ -81,7 +83,23 @@ std::pair<Node, Node> SeriesPlan::without_factor(Node node) {
     factor = term.op == Op::neg ? graph_.neg(factor)
                                 : graph_.make(term.op, factor, moves(term.a) ? term.b : term.a);
   }
-  return {factor, node};
+  const auto form = forms_.find(node);
+  const bool is_product = moves(node) && (graph_[node].op == Op::mul || graph_[node].op == Op::div);
+  if (!is_product || form == forms_.end()) return {factor, node};
+  uses_[form->second.begin()->first] = std::max(uses_[form->second.begin()->first], uses_[node]);
+  return {graph_.mul(factor, form->second.begin()->second), form->second.begin()->first};
+}
+
+// (c x) x is c (x x), since a square costs half a product.
+Node SeriesPlan::product_of(Node a, Node b) {
+  for (const auto& [outer, inner] : {std::pair(a, b), std::pair(b, a)}) {
+    const Graph::Term term = graph_[inner];
+    if (term.op != Op::mul || term.a == term.b || (term.a != outer && term.b != outer) ||
+        uses_[inner] > 1)
+      continue;
+    return graph_.mul(term.a == outer ? term.b : term.a, graph_.mul(outer, outer));
+  }
+  return graph_.mul(a, b);
 }
 
 void SeriesPlan::survey(Node node) {
@@ -99,7 +117,7 @@ void SeriesPlan::survey(Node node) {
     const auto [first, a] = without_factor(term.a);
     const auto [second, b] =
         term.op == Op::mul ? without_factor(term.b) : std::pair(Graph::one, term.b);
-    const Node plain = graph_.make(term.op, a, b);
+    const Node plain = term.op == Op::mul ? product_of(a, b) : graph_.div(a, b);
     if (plain == node) return;
     factors_[plain] = factors_[node];
     if (degree_.contains(node)) degree_[plain] = degree(node);
@@ -151,13 +169,26 @@ void SeriesPlan::need(Node node) {
   if (moves(node)) waiting_.push_back(node);
 }
 
-std::uint32_t SeriesPlan::add_summands(const Form& form) {
+Tape::Sum SeriesPlan::add_sum(const Form& form) {
   const auto first = static_cast<std::uint32_t>(tape_.summands.size());
   for (const auto& [series, factor] : form) {
     tape_.summands.push_back({factors.emplace_back(factor), series});
     need(series);
   }
-  return first;
+  return {first, static_cast<std::uint32_t>(tape_.summands.size())};
+}
+
+// Of a sum of states whose rates are states too, as the coordinates of a mechanism are.
+std::optional<Node> SeriesPlan::rate_of_angle(Node angle) {
+  const auto found = forms_.find(angle);
+  Node rate = Graph::zero;
+  for (const auto& [series, factor] :
+       found != forms_.end() ? found->second : Form{{angle, Graph::one}}) {
+    const auto flow = rates_.find(series);
+    if (flow == rates_.end() || !rates_.contains(flow->second)) return std::nullopt;
+    rate = graph_.add(rate, graph_.mul(factor, flow->second));
+  }
+  return rate;
 }
 
 void SeriesPlan::emit(Recurrence::Kind kind, Node out, Node a, Node b, Node c) {
@@ -171,10 +202,8 @@ void SeriesPlan::plan(Node node) {
   if (term.op == Op::input) return;
   if (is_linear(node) || forms_.contains(node)) {
     // The slope of a function may be a new node.
-    const std::uint32_t first =
-        add_summands(forms_.contains(node) ? forms_.at(node) : linear_form(node));
-    tape_.recurrences.push_back({Recurrence::sum, false, node, first,
-                                 static_cast<Slot>(tape_.summands.size()), 0, degree(node)});
+    const Tape::Sum sum = add_sum(forms_.contains(node) ? forms_.at(node) : linear_form(node));
+    tape_.recurrences.push_back({Recurrence::sum, false, node, 0, 0, 0, degree(node), sum});
   } else if (term.op == Op::mul) {
     const bool swapped = degree(term.b) < degree(term.a);
     emit(term.a == term.b ? Recurrence::square : Recurrence::product, node,
@@ -183,7 +212,8 @@ void SeriesPlan::plan(Node node) {
     // Near its zero, such a product has all its weight beyond the last term of a series.
     if (factors_[node] > 16) tape_.singular.push_back(node);
   } else if (term.op == Op::div) {
-    emit(Recurrence::quotient, node, term.a, term.b);
+    emit(Recurrence::quotient, node, Graph::zero, term.b);
+    tape_.recurrences.back().terms = add_sum(take_form(term.a));
     tape_.singular.push_back(node);
   } else if (term.op == Op::sqrt || term.op == Op::pow) {
     emit(Recurrence::power, node, term.a, term.op == Op::pow ? term.b : graph_.constant("0.5"));
@@ -194,7 +224,14 @@ void SeriesPlan::plan(Node node) {
   } else if (term.op == Op::cos) {
     need(graph_.make(Op::sin, term.a));
   } else if (term.op == Op::sin) {
-    emit(Recurrence::turn, node, term.a, graph_.make(Op::cos, term.a));
+    const Node cosine = graph_.make(Op::cos, term.a);
+    if (const std::optional<Node> rate = rate_of_angle(term.a)) {
+      tape_.spins.push_back({node, cosine, *rate});
+      need(cosine);
+      need(*rate);
+    } else {
+      emit(Recurrence::turn, node, term.a, cosine);
+    }
     tape_.singular.push_back(node);
   } else {
     emit(Recurrence::chain, node, term.a, graph_.slope(node, 0));
@@ -203,41 +240,6 @@ void SeriesPlan::plan(Node node) {
       tape_.saturating.push_back(term.a);
     if (term.op != Op::exp && term.op != Op::cosh) tape_.singular.push_back(node);
   }
-}
-
-// By depth, so that neighbours do not wait for one another, and then by kind. The slope that a
-// chain reads is not among what it waits for: it needs only its earlier coefficients.
-void SeriesPlan::put_in_order() {
-  std::vector<Recurrence>& all = tape_.recurrences;
-  std::unordered_map<Node, unsigned> depths;
-  const auto depth_of = [&](const Recurrence& recurrence) {
-    unsigned depth = 0;
-    const auto after = [&](Node operand) { depth = std::max(depth, depths[operand] + 1); };
-    if (recurrence.kind == Recurrence::sum) {
-      for (Slot i = recurrence.a; i < recurrence.b; ++i) after(tape_.summands[i].slot);
-      return depth;
-    }
-    after(recurrence.a);
-    if (recurrence.kind <= Recurrence::quotient || recurrence.kind == Recurrence::select) {
-      after(recurrence.b);
-      after(recurrence.c);
-    }
-    return depth;
-  };
-  std::ranges::stable_sort(all, {}, &Recurrence::out);
-  // Nodes that the plan has added are out of order, which further rounds make up for.
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (const Recurrence& recurrence : all) {
-      const unsigned depth = depth_of(recurrence);
-      if (depth <= depths[recurrence.out]) continue;
-      depths[recurrence.out] = depth;
-      if (recurrence.kind == Recurrence::turn) depths[recurrence.b] = depth;
-      changed = true;
-    }
-  }
-  std::ranges::stable_sort(all, {}, [&](const Recurrence& recurrence) {
-    return std::pair(depths[recurrence.out], recurrence.kind);
-  });
 }
 
 }  // namespace carom

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "kernel/symbolic/tape.hpp"
 
@@ -27,19 +28,21 @@ class SeriesPlan {
   [[nodiscard]] std::pair<Node, Node> without_factor(Node node);
 
   void find_degrees(const Tape::Request& request, const std::vector<Node>& nodes);
+  Node product_of(Node a, Node b);
   void survey(Node node);
   Form linear_form(Node node);
   Form take_form(Node node, bool for_good = false);
   void need(Node node);
-  std::uint32_t add_summands(const Form& form);
+  Tape::Sum add_sum(const Form& form);
+  std::optional<Node> rate_of_angle(Node angle);
   void emit(Recurrence::Kind kind, Node out, Node a, Node b, Node c = Graph::zero);
   void plan(Node node);
-  void put_in_order();
 
   Graph& graph_;
   Tape& tape_;
   std::unordered_map<Node, unsigned> uses_, degree_, factors_;
   std::unordered_map<Node, Form> forms_;  // Of the nodes that are sums of other series.
+  std::unordered_map<Node, Node> rates_;  // Of the states.
   std::unordered_set<Node> needed_;
   std::vector<Node> waiting_;
 };

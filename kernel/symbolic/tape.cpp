@@ -38,13 +38,16 @@ Tape::Tape(Graph& graph, const Request& request) {
   for (auto* list : {&recurrences, &long_products}) {
     for (Recurrence& recurrence : *list) {
       place(recurrence.out);
-      if (recurrence.kind == Recurrence::sum) continue;
+
       for (Slot* operand : {&recurrence.a, &recurrence.b, &recurrence.c}) place(*operand);
     }
   }
   for (auto* list : {&summands, &series}) {
     for (Summand& summand : *list) summand = {slot(summand.factor), slot(summand.slot)};
   }
+  for (Product& product : products)
+    product = {slot(product.factor), slot(product.a), slot(product.b), product.a_is_linear};
+  for (Spin& spin : spins) spin = {slot(spin.sine), slot(spin.cosine), slot(spin.rate)};
   for (Flow& flow : flows) {
     place(flow.state);
     place(flow.rate);

@@ -25,13 +25,26 @@ struct Tape {
   /// The degree of a series that is no polynomial in time.
   static constexpr unsigned unbounded = 1000;
 
+  /// A steady multiple of a series, or of the product of two.
+  struct Summand {
+    Slot factor, slot;
+  };
+  struct Product {
+    Slot factor, a, b;
+    bool a_is_linear;  ///< In time, so that it has two coefficients.
+  };
+  /// A range of the summands, and one of the products.
+  struct Sum {
+    std::uint32_t first = 0, last = 0, first_product = 0, last_product = 0;
+  };
+
   /// Gives the next Taylor coefficient of a slot.
   struct Recurrence {
     enum Kind : std::uint8_t {
-      sum,  ///< Of the summands from a to b.
+      sum,
       product,
       square,
-      quotient,
+      quotient,    ///< The terms over b.
       power,       ///< a to the steady power b.
       turn,        ///< The sine of a, and its cosine in b.
       chain,       ///< out' = b a'
@@ -39,21 +52,25 @@ struct Tape {
       select,
     };
     Kind kind;
-    bool a_is_linear = false;  ///< In time, so that it has two coefficients.
+    bool a_is_linear = false;
     Slot out = 0, a = 0, b = 0, c = 0;
     unsigned degree = unbounded;
+    Sum terms{};
+    bool is_watched = false;  ///< Whether a series of the request depends on it at the same order.
+    bool is_only_watched = false;  ///< A sum of summands, which only sums of that kind read.
   };
 
-  /// A steady multiple of a series.
-  struct Summand {
-    Slot factor, slot;
-  };
-
-  /// x' = the sum of the summands from `first` to `last`.
+  /// x' = the sum, or the series of the rate itself if `is_copy`.
   struct Flow {
     Slot state, rate;
-    std::uint32_t first, last;
     unsigned degree;
+    bool is_copy;
+    Sum sum{};
+  };
+
+  /// The sine and cosine of an angle whose rate has a series, which then move as states do.
+  struct Spin {
+    Slot sine, cosine, rate;
   };
 
   struct Input {
@@ -89,7 +106,9 @@ struct Tape {
   Code steady, moving, occasional;
   std::vector<Recurrence> recurrences;
   std::vector<Summand> summands;
+  std::vector<Product> products;
   std::vector<Flow> flows;
+  std::vector<Spin> spins;
   /// For each series of the request, what gives its coefficients after the first.
   std::vector<Summand> series;
   unsigned degree = 0;  ///< The highest of any series.

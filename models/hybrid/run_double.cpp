@@ -22,7 +22,7 @@ std::size_t lanes_of(const Plan& plan) {
   for (const Part& part : plan.system.parts) nodes += part.graph.size();
   return (tied && plan.system.parts.size() > 1) || nodes > most_nodes_in_lanes
              ? 1
-             : lane_count(options.simd);
+             : lane_count(options.simd, plan.compiled->code.back().regime({}));
 }
 
 void run_batch(const Plan& plan, Runs& runs) {

@@ -53,7 +53,7 @@ class Stride {
     for (const Regime::Peak& peak : regime.peaks) bound(peak, lanes);
     for (const Slot slot : regime.tape.singular)
       control.bound_error(&series[slot], abs(series[slot]), lanes && is_finite(series[slot]),
-                          0x1p28);
+                          0x1p28, 1);
     for (const Slot slot : regime.tape.saturating) control.bound_approach(&series[slot]);
     reach = control.reach();
     exact = regime.tape.saturating.empty() ? control.exact() : Mask{};

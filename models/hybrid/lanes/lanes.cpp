@@ -15,7 +15,7 @@ namespace carom::hybrid::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_STATIC_TARGET && HWY_TARGET > HWY_NEON
 
-std::size_t width() { return 1; }
+std::size_t width(const Regime& /*regime*/) { return 1; }
 std::unique_ptr<Lanes> make(const Part& /*part*/, const Regime& /*regime*/,
                             const Phase<double>& /*sample*/, const Lanes::Settings& /*settings*/) {
   return nullptr;
@@ -25,9 +25,7 @@ std::unique_ptr<Lanes> make(const Part& /*part*/, const Regime& /*regime*/,
 
 namespace {
 
-using Number = carom::HWY_NAMESPACE::BatchOf<2>;
-using Narrow = carom::HWY_NAMESPACE::BatchOf<1>;
-using Mask = MaskOf<Number>;
+using carom::HWY_NAMESPACE::BatchOf;
 
 /// Calls `visit` with each pair of numbers that a stride or a plain instant may change.
 template <class Many, class One, class Visit>
@@ -67,6 +65,7 @@ void for_each_changing(Many& many, One& one, std::size_t contacts, const Visit& 
   visit(many.steps_at_row, one.steps_at_row);
 }
 
+template <class Number>
 struct Put {
   void operator()(Number& many, double one) const { lane_of(many, lane) = one; }
   void operator()(Time<Number>& many, const Time<double>& one) const {
@@ -76,6 +75,7 @@ struct Put {
   std::size_t lane;
 };
 
+template <class Number>
 struct Take {
   void operator()(const Number& many, double& one) const { one = lane_of(many, lane); }
   void operator()(const Time<Number>& many, Time<double>& one) const {
@@ -84,8 +84,12 @@ struct Take {
   std::size_t lane;
 };
 
+template <std::size_t vectors>
 class RegimeLanes final : public Lanes {
  public:
+  using Number = BatchOf<vectors>;
+  using Mask = MaskOf<Number>;
+
   RegimeLanes(const Part& part, const Regime& regime, const Phase<double>& sample,
               const Settings& settings)
       : part_(part),
@@ -109,7 +113,7 @@ class RegimeLanes final : public Lanes {
   }
 
   [[gnu::flatten]] void load(std::size_t lane, const Phase<double>& phase) override {
-    const Put put{lane};
+    const Put<Number> put{lane};
     for_each_changing(phase_, phase, part_.contacts, put);
     for (const auto& [slot, variable] : work_.regime.tape.steady_inputs) {
       put(phase_.x[variable], phase.x[variable]);
@@ -125,7 +129,7 @@ class RegimeLanes final : public Lanes {
   }
 
   [[gnu::flatten]] void store(std::size_t lane, Phase<double>& phase) override {
-    for_each_changing(phase_, phase, part_.contacts, Take{lane});
+    for_each_changing(phase_, phase, part_.contacts, Take<Number>{lane});
   }
 
   std::uint64_t advance(std::uint64_t occupied) override {
@@ -205,18 +209,24 @@ class RegimeLanes final : public Lanes {
   Settings settings_;
   Phase<Number> phase_;
   Workspace<Number> work_;
-  Stride<Number, Narrow> stride_;
+  Stride<Number, BatchOf<vectors / 2> > stride_;
   PlainInstant<Number> instant_;
   bool has_steady_ = false;
 };
 
 }  // namespace
 
-std::size_t width() { return Number::lanes; }
+// Four vectors hide more latency than two, as long as their series stay in the first cache.
+std::size_t width(const Regime& regime) {
+  return regime.tape.series_slots * sizeof(BatchOf<4>) <= 4096 ? BatchOf<4>::lanes
+                                                               : BatchOf<2>::lanes;
+}
 
 std::unique_ptr<Lanes> make(const Part& part, const Regime& regime, const Phase<double>& sample,
                             const Lanes::Settings& settings) {
-  return std::make_unique<RegimeLanes>(part, regime, sample, settings);
+  if (width(regime) == BatchOf<4>::lanes)
+    return std::make_unique<RegimeLanes<4> >(part, regime, sample, settings);
+  return std::make_unique<RegimeLanes<2> >(part, regime, sample, settings);
 }
 
 #endif
@@ -227,8 +237,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace carom::hybrid {
 
-std::size_t lane_count(Simd level) {
-  return level == Simd::none ? 1 : CAROM_FOR_LEVEL(level, width)();
+std::size_t lane_count(Simd level, const Regime& regime) {
+  return level == Simd::none ? 1 : CAROM_FOR_LEVEL(level, width)(regime);
 }
 
 std::unique_ptr<Lanes> make_lanes(Simd level, const Part& part, const Regime& regime,

@@ -31,7 +31,7 @@ class Lanes {
 };
 
 /// 1 if this level has none.
-std::size_t lane_count(Simd level);
+std::size_t lane_count(Simd level, const Regime& regime);
 
 /// `sample` is any phase in that regime.
 std::unique_ptr<Lanes> make_lanes(Simd level, const Part& part, const Regime& regime,

@@ -18,7 +18,7 @@ class Pool {
   explicit Pool(Batch<double>& batch)
       : batch_(batch),
         options_(batch.plan.setup.options),
-        width_(lane_count(options_.simd)),
+
         records_(batch.runs.recorder) {}
 
   void run_all() {
@@ -26,7 +26,8 @@ class Pool {
       batch_.runs.control.check();
       Station* station = fullest();
       const std::size_t runs = station != nullptr ? station->size() : 0;
-      if (runs < width_ && has_more() && active_ < most_jobs * width_ && !records_.is_full()) {
+      if ((station == nullptr || runs < station->width) && has_more() && active_ < most_jobs &&
+          !records_.is_full()) {
         admit();
       } else if (records_.is_full()) {
         finish_oldest();
@@ -40,15 +41,16 @@ class Pool {
   }
 
  private:
-  static constexpr std::size_t most_jobs = 8;     // For each lane.
+  static constexpr std::size_t most_jobs = 256;
   static constexpr std::size_t fewest_lanes = 3;  // That are faster than their runs one by one.
 
   struct Job {
     Job(Batch<double>& batch, Recorder* recorder) : run(batch, recorder) {}
-    [[nodiscard]] Machine<double>& machine() { return run.parts[part]; }
+    [[nodiscard]] Machine<double>& machine() const { return *moving; }
 
     Run<double> run;
     std::size_t part = 0;
+    Machine<double>* moving = nullptr;
   };
 
   struct Station {
@@ -57,6 +59,7 @@ class Pool {
     }
 
     const Regime* regime = nullptr;
+    std::size_t width = 0;
     std::unique_ptr<Lanes> lanes{};
     std::array<Job*, 64> jobs{};  // By lane.
     std::uint64_t occupied = 0;
@@ -69,7 +72,8 @@ class Pool {
   }
 
   Station* fullest() {
-    const auto best = std::ranges::max_element(stations_, {}, &Station::size);
+    const auto best = std::ranges::max_element(
+        stations_, {}, [](const Station& each) { return each.size() * (64 / each.width); });
     return best != stations_.end() ? &*best : nullptr;
   }
 
@@ -79,7 +83,8 @@ class Pool {
     if (found != stations_.end()) return *found;
     found =
         stations_.size() < 64 ? stations_.end() : std::ranges::find(stations_, 0, &Station::size);
-    return found != stations_.end() ? *found = {&regime} : stations_.emplace_back(Station{&regime});
+    Station& station = found != stations_.end() ? *found : stations_.emplace_back();
+    return station = {&regime, lane_count(options_.simd, regime)};
   }
 
   void admit() {
@@ -96,7 +101,7 @@ class Pool {
 
   void advance(Station& station) {
     if (!station.lanes) station.lanes = lanes_for(station.queue.back()->machine().state);
-    for (std::size_t lane = 0; lane < width_ && !station.queue.empty(); ++lane) {
+    for (std::size_t lane = 0; lane < station.width && !station.queue.empty(); ++lane) {
       if ((station.occupied >> lane & 1U) != 0) continue;
       station.jobs[lane] = station.queue.back();
       station.queue.pop_back();
@@ -170,8 +175,10 @@ class Pool {
   void place(Job& job) {
     Run<double>& run = job.run;
     while (!run.is_over() && job.part < run.parts.size() && run.has_ended(job.part)) ++job.part;
-    if (!run.is_over() && job.part < run.parts.size())
+    if (!run.is_over() && job.part < run.parts.size()) {
+      job.moving = &run.parts[job.part];
       return station_of(job.machine().state.regime()).queue.push_back(&job);
+    }
     // Where one part ends the run, the others must be found as they were then.
     if (run.is_over() && run.parts.size() > 1) {
       ++redone_;
@@ -187,7 +194,7 @@ class Pool {
 
   Batch<double>& batch_;
   const RunOptions& options_;
-  std::size_t width_;
+
   RecordQueue records_;
   std::deque<Job> jobs_;
   std::vector<Job*> idle_;

@@ -76,7 +76,9 @@ Lagrange::Lagrange(Part& part, Node lagrangian, const std::vector<Node>& forces,
     request.values.push_back(mass_->pivot(i));
     terms[i] = graph_.add(terms[i], forces[i]);
   }
-  accelerations = mass_->solve(terms);
+  std::vector<Node> stated = forces;
+  stated.push_back(lagrangian);
+  accelerations = collected(graph_, mass_->solve(terms), sums_of_position(part, stated));
 
   inertia = {Tape(graph_, request), source.place()};
   for (std::size_t i = 0; i < size; ++i)
