@@ -142,6 +142,9 @@ class Simulation {
   /// Throws InputError if this run cannot start, or is known never to end.
   virtual void check(std::span<const Cells> inputs, std::size_t run) const = 0;
 
+  /// How many runs it takes at once. A smaller batch leaves part of the machine idle.
+  [[nodiscard]] virtual std::size_t lanes() const { return 1; }
+
   /// A run that cannot start or go on is `failed`, with its other outputs missing.
   /// Throws Interrupted.
   virtual void run(Runs& runs) const = 0;
