@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(carom VERSION 0.1.0 DESCRIPTION "A discrete-event simulator for things that collide" LANGUAGES CXX)
 
 option(CAROM_TESTS "Build the tests, the examples and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_MPI "Share studies among MPI ranks, if MPI is found" ON)
 option(CAROM_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -5,6 +5,10 @@
 #include <string_view>
 #include <vector>
 
+namespace carom {
+class Team;
+}
+
 namespace carom::cli {
 
 struct Option {
@@ -17,6 +21,7 @@ struct Option {
 struct Arguments {
   std::vector<std::string> words;
   std::map<std::string, std::string> options;
+  Team* team = nullptr;  ///< The other ranks, under a launcher.
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
   [[nodiscard]] std::string get(const std::string& name, const std::string& otherwise = "") const {

@@ -12,6 +12,8 @@ Option from_study(const StudyOption& option) {
 }
 
 const Option help{"help", "", "show this help", 'h'};
+const Option resume{"resume", "",
+                    "go on from the saved work of the same command, if it was killed"};
 const Option quiet{"quiet", "", "show no progress bar", 'q'};
 
 std::vector<Option> options_of(StudyKind kind) {
@@ -28,7 +30,7 @@ std::vector<Option> options_of(StudyKind kind) {
     if (option.only == kind) options.insert(options.begin(), from_study(option));
     if (!option.only) options.push_back(from_study(option));
   }
-  options.insert(options.end(), {quiet, help});
+  options.insert(options.end(), {resume, quiet, help});
   return options;
 }
 
@@ -86,7 +88,7 @@ Example:
   carom script experiments/scripts/c12.toml -o results/c12
 )",
        with_speed_options(
-           {{"output", "FOLDER", "where the results go (default: results/NAME)", 'o'}}),
+           {{"output", "FOLDER", "where the results go (default: results/NAME)", 'o'}, resume}),
        script_command},
       {"replay", "FOLDER [OPTIONS]",
        "Run a script again from its manifest, and compare the results", R"(

@@ -4,6 +4,7 @@
 
 #include "experiments/cli/commands.hpp"
 #include "experiments/cli/console.hpp"
+#include "experiments/cli/ranks.hpp"
 #include "experiments/output/output_file.hpp"
 #include "experiments/version.hpp"
 #include "models/input/error.hpp"
@@ -29,7 +30,7 @@ Exit status: 0; 1 if a run or a write failed; 2 for bad input; 130 after Ctrl-C.
 )";
 }
 
-int dispatch(std::vector<std::string> words) {
+int dispatch(std::vector<std::string> words, Team* team) {
   const std::vector<Command> commands = all_commands();
   if (words.empty())
     refuse("name a command, as in: carom run chain e=0.2 (carom --help lists them)");
@@ -46,7 +47,8 @@ int dispatch(std::vector<std::string> words) {
     for (const Command& known : commands) names.emplace_back(known.name);
     refuse("there is no command '{}'{}", excerpt(name), suggest(name, names));
   }
-  const Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
+  Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
+  arguments.team = team;
   if (!arguments.has("help")) return command->run(*command, arguments);
   print(help_text(*command));
   return success;
@@ -59,8 +61,11 @@ int main(int argc, char** argv) {
   using namespace carom;
   // As errors, these let unfinished files be cleared away.
   for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
+  cli::Ranks ranks;  // It outlasts the message of an error, which the end of MPI might cut off.
   try {
-    return cli::dispatch({argv + 1, argv + argc});
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    ranks.join(words);
+    return ranks.leads() ? cli::dispatch(words, ranks.team()) : cli::success;
   } catch (const InputError& error) {
     cli::complain(error.what());
     return cli::bad_input;

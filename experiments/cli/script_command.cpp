@@ -28,8 +28,9 @@ int script_command(const Command& command, const Arguments& arguments) {
   const std::filesystem::path script = only_word(command, arguments);
   const std::filesystem::path folder = arguments.get("output", "results" / script.stem());
   std::optional<Console> console(std::in_place, !arguments.has("quiet"));
-  const ScriptOutcome outcome =
-      run_script(script, folder, overrides_of(arguments), Console::progress(), console->notes());
+  const ScriptOutcome outcome = run_script(
+      script, folder, overrides_of(arguments), Console::progress(), console->notes(),
+      {arguments.has("resume"), arguments.has("quiet"), console->notes()}, arguments.team);
   console.reset();
 
   std::vector<std::vector<std::string>> lines{
@@ -55,7 +56,7 @@ int script_command(const Command& command, const Arguments& arguments) {
 int replay_command(const Command& command, const Arguments& arguments) {
   std::optional<Console> console(std::in_place, !arguments.has("quiet"));
   const ReplayOutcome outcome = replay(only_word(command, arguments), overrides_of(arguments),
-                                       Console::progress(), console->notes());
+                                       Console::progress(), console->notes(), arguments.team);
   console.reset();
   if (outcome.interrupted) return interrupted;
 

@@ -4,8 +4,11 @@
 #include "experiments/animation/formats.hpp"
 #include "experiments/cli/commands.hpp"
 #include "experiments/cli/console.hpp"
+#include "experiments/cluster/launcher.hpp"
+#include "experiments/cluster/team.hpp"
 #include "experiments/output/formats.hpp"
 #include "experiments/report/gnuplot.hpp"
+#include "experiments/resume/saved_work.hpp"
 #include "models/input/error.hpp"
 #include "models/input/text.hpp"
 
@@ -57,12 +60,12 @@ bool open_tables(const Study& study, const Arguments& arguments, OutputFiles& ou
   const auto open = [&](Stream stream, const std::string& path, std::optional<Format> format) {
     if (!format && path != "-") format = format_of(path);
     OutputFile& file = outputs.open(path);
-    if (file.is_terminal() && format == Format::npy)
-      refuse("npy is not for a terminal: give -o FILE");
-    sinks.add(stream,
-              make_writer(format.value_or(file.is_terminal() ? Format::table : Format::csv), file));
-    scrolls = scrolls || (file.is_terminal() && stream == Stream::rows &&
-                          study.design().runs > 200 && study.request().kind == StudyKind::sweep);
+    // mpirun gives its ranks a terminal, wherever its own output goes.
+    const bool terminal = file.is_terminal() && !find_launch();
+    if (terminal && format == Format::npy) refuse("npy is not for a terminal: give -o FILE");
+    sinks.add(stream, make_writer(format.value_or(terminal ? Format::table : Format::csv), file));
+    scrolls = scrolls || (terminal && stream == Stream::rows && study.design().runs > 200 &&
+                          study.request().kind == StudyKind::sweep);
     standard_output_taken = standard_output_taken || path == "-";
   };
   for (std::size_t kind = 0; kind < record_kinds; ++kind) {
@@ -80,6 +83,32 @@ bool open_tables(const Study& study, const Arguments& arguments, OutputFiles& ou
   return scrolls;
 }
 
+/// Whether the command saves its work as it goes. Throws InputError if --resume cannot work.
+bool saves_work(StudyKind kind, const Arguments& arguments) {
+  std::string obstacle = arguments.get("output").empty() ? "--resume needs -o FILE" : "";
+  for (const std::string name : {"output", "events", "trajectory", "final"}) {
+    if (!arguments.has(name) || !is_stream(arguments.get(name))) continue;
+    obstacle = fmt::format("--resume needs files, and --{} {} is none", name, arguments.get(name));
+  }
+  if (arguments.has("resume") && !obstacle.empty()) throw InputError(obstacle);
+  return obstacle.empty() && kind != StudyKind::run;
+}
+
+Identity identity_of(const Command& command, const Arguments& arguments, const Study& study,
+                     const Files& files) {
+  constexpr std::array<std::string_view, 5> free{"output", "resume", "quiet", "threads", "simd"};
+  Identity identity;
+  identity.add("the command", std::string(command.name));
+  identity.add("the model", study.request().model);
+  for (const auto& [name, value] : arguments.options) {
+    if (std::ranges::count(free, name) == 0) identity.add("--" + name, value);
+  }
+  for (const auto& [name, value] : study.request().settings) identity.add(name, value);
+  for (const auto& [name, text] : files.texts()) identity.add_text(name, text);
+  identity.add_text(study.request().model, study.model().info().source);
+  return identity;
+}
+
 /// The model and its settings.
 std::string title_of(const Study& study) {
   std::string title = study.model().info().name;
@@ -91,10 +120,24 @@ std::string title_of(const Study& study) {
 }  // namespace
 
 int study_command(const Command& command, const Arguments& arguments) {
-  Files files;
-  const Study study(request_of(command, arguments), files);
+  const Request request = request_of(command, arguments);
+  const bool saves = saves_work(request.kind, arguments);
+  Files files({}, saves || arguments.team != nullptr);
+  const Study study(request, files);
   std::optional<Console> console(std::in_place, false);
-  OutputFiles outputs(files.paths());
+  std::optional<SavedWork> saved;
+  LastingDrafts drafts;
+  if (saves) {
+    const std::string output = arguments.get("output");
+    saved.emplace(SavedWork::folder_beside(output), output,
+                  identity_of(command, arguments, study, files),
+                  SavedWork::Options{arguments.has("resume"), arguments.has("quiet"),
+                                     [&](const std::string& note) { console->notes()(note); }});
+    drafts = std::bind_front(&SavedWork::draft_for, &*saved);
+  }
+  if (arguments.team != nullptr) arguments.team->share(files.texts());
+  files.forget_texts();
+  OutputFiles outputs(files.paths(), drafts);
   Sinks sinks;
   const bool scrolls = open_tables(study, arguments, outputs, sinks);
 
@@ -116,7 +159,9 @@ int study_command(const Command& command, const Arguments& arguments) {
   }
 
   console.emplace(!arguments.has("quiet") && !scrolls);
-  Outcome outcome = study.run(sinks, Console::progress(), console->notes());
+  if (saved) saved->begin();
+  Outcome outcome = study.run(sinks, Console::progress(), console->notes(),
+                              {arguments.team, saved ? &*saved : nullptr});
   if (animation != nullptr && !outcome.interrupted) {
     try {
       Control& control = Console::progress().control;
@@ -145,9 +190,11 @@ int study_command(const Command& command, const Arguments& arguments) {
   }
   outputs.commit();
   if (outcome.interrupted) {
-    complain(fmt::format("interrupted; the first {} runs are kept", outcome.rows));
+    complain(fmt::format("interrupted; the first {} runs are kept{}", outcome.rows,
+                         saved ? ", and --resume goes on" : ""));
     return interrupted;
   }
+  if (saved) saved->complete();
   return outcome.failed ? failure : success;
 }
 

@@ -56,6 +56,9 @@ class TableWriter final : public Sink {
     release();
   }
 
+  void keep(Archive& archive) override { archive(held_, widths_); }
+  [[nodiscard]] OutputFile* file() const override { return &file_; }
+
  private:
   void release() {
     file_.write(aligned(held_, widths_));

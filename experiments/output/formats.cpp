@@ -68,6 +68,8 @@ class TextWriter : public Sink {
     bytes.resize(used);
   }
 
+  [[nodiscard]] OutputFile* file() const override { return &file_; }
+
  protected:
   void spell_words(const std::vector<Column>& columns, std::string (*spell)(std::string)) {
     for (const Column& column : columns) {
@@ -96,6 +98,9 @@ class CsvWriter final : public TextWriter {
   }
 
   void take(const Table& /*block*/, std::string_view bytes) override { file_.write(bytes); }
+
+  void keep(Archive& /*archive*/) override {}
+  [[nodiscard]] std::optional<Format> encoding() const override { return Format::csv; }
 };
 
 class JsonWriter final : public TextWriter {
@@ -117,6 +122,9 @@ class JsonWriter final : public TextWriter {
   }
 
   void close() override { file_.write("\n]\n"); }
+
+  void keep(Archive& archive) override { archive(first_); }
+  [[nodiscard]] std::optional<Format> encoding() const override { return Format::json; }
 
  private:
   bool first_ = true;

@@ -9,8 +9,6 @@
 
 namespace carom {
 
-enum class Format { csv, json, npy, table };
-
 /// Throws InputError.
 Format format_named(std::string_view name);
 

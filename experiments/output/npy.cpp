@@ -82,6 +82,10 @@ class NpyWriter final : public Sink {
     }
   }
 
+  void keep(Archive& archive) override { archive(rows_); }
+  [[nodiscard]] OutputFile* file() const override { return &file_; }
+  [[nodiscard]] std::optional<Format> encoding() const override { return Format::npy; }
+
  private:
   struct Field {
     std::size_t offset;

@@ -8,6 +8,7 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <fstream>
 #include <utility>
 
 #include "models/input/error.hpp"
@@ -18,6 +19,24 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t buffer_bytes = 1U << 16U;
+
+std::string name_of(const fs::path& path) {
+  return path == "-" ? "standard output" : fmt::format("'{}'", path.string());
+}
+
+/// Passes on the bytes of a file from `from` up to `to`. Returns whether it has them all.
+bool read_part(const fs::path& path, std::uint64_t from, std::uint64_t to,
+               const std::function<void(std::string_view)>& take) {
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(from));
+  for (std::string block; file && from < to; from += block.size()) {
+    block.resize(std::min<std::uint64_t>(to - from, 16 * buffer_bytes));
+    if (file.read(block.data(), std::ssize(block))) take(block);
+  }
+  return file.good();
+}
+
+}  // namespace
 
 // /dev/stdout and /dev/fd/N may lead to a regular file, but it is the caller's to manage.
 bool is_stream(const fs::path& path) {
@@ -37,10 +56,13 @@ fs::path resolved(fs::path path) {
   return whole.empty() ? path : whole;
 }
 
-}  // namespace
+void refuse_output(const fs::path& path) {
+  const int error = errno;
+  refuse("cannot write {}: {}", name_of(path),
+         error == ENOENT ? "its folder does not exist" : std::generic_category().message(error));
+}
 
-OutputFile::OutputFile(const fs::path& path)
-    : name_(path == "-" ? "standard output" : fmt::format("'{}'", path.string())) {
+OutputFile::OutputFile(const fs::path& path, const LastingDrafts& lasting) : name_(name_of(path)) {
   if (path == "-") {
     descriptor_ = ::dup(STDOUT_FILENO);
   } else if (is_stream(path)) {
@@ -50,7 +72,13 @@ OutputFile::OutputFile(const fs::path& path)
     target_ = resolved(path);
     struct stat old {};
     const bool replaces = ::stat(target_.c_str(), &old) == 0;
-    if (replaces ? ::access(target_.c_str(), W_OK) == 0 : errno == ENOENT) {
+    const bool writable = replaces ? ::access(target_.c_str(), W_OK) == 0 : errno == ENOENT;
+    if (writable && lasting) {
+      // It may hold saved rows, so it is cut to size only at the end.
+      draft_ = lasting(target_);
+      digest_.emplace();
+      descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    } else if (writable) {
       do {
         draft_ = target_.parent_path() / fmt::format(".carom-{}-{}.part", ::getpid(), drafts++);
         descriptor_ = ::open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -58,29 +86,33 @@ OutputFile::OutputFile(const fs::path& path)
     }
     if (descriptor_ >= 0 && replaces) ::fchmod(descriptor_, old.st_mode & 0777U);
   }
-  if (descriptor_ < 0) {
-    refuse("cannot write {}: {}", name_,
-           errno == ENOENT ? "its folder does not exist" : std::generic_category().message(errno));
-  }
+  if (descriptor_ < 0) refuse_output(path);
   if ((::fcntl(descriptor_, F_GETFL) & O_APPEND) == 0) start_ = ::lseek(descriptor_, 0, SEEK_CUR);
 }
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) ::close(descriptor_);
-  if (!draft_.empty()) ::unlink(draft_.c_str());
+  if (!draft_.empty() && !digest_) ::unlink(draft_.c_str());
 }
 
 void OutputFile::write(std::string_view bytes) {
+  if (digest_ && head_.empty()) head_ = bytes;
   if (buffer_.size() + bytes.size() < buffer_bytes) {
     buffer_ += bytes;
     return;
   }
-  write_through(buffer_);
-  buffer_.clear();
+  flush();
   write_through(bytes);
 }
 
+void OutputFile::flush() {
+  write_through(buffer_);
+  buffer_.clear();
+}
+
 void OutputFile::write_through(std::string_view bytes) {
+  if (digest_) digest_->add(bytes);
+  size_ += bytes.size();
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail();
@@ -90,15 +122,18 @@ void OutputFile::write_through(std::string_view bytes) {
 
 bool OutputFile::rewrite_start(std::string_view bytes) {
   if (start_ < 0) return false;
-  write_through(buffer_);
-  buffer_.clear();
+  flush();
   if (::pwrite(descriptor_, bytes.data(), bytes.size(), start_) != std::ssize(bytes)) fail();
   return true;
 }
 
 void OutputFile::finish() {
   if (descriptor_ < 0) return;
-  write_through(buffer_);
+  flush();
+  if (digest_ && ::lseek(descriptor_, 0, SEEK_END) > static_cast<off_t>(size_) &&
+      ::ftruncate(descriptor_, static_cast<off_t>(size_)) != 0) {
+    fail();
+  }
   if (::close(std::exchange(descriptor_, -1)) != 0) fail();
 }
 
@@ -106,6 +141,35 @@ void OutputFile::commit() {
   finish();
   if (!draft_.empty() && ::rename(draft_.c_str(), target_.c_str()) != 0) fail();
   draft_.clear();
+}
+
+OutputFile::Mark OutputFile::mark(bool durable) {
+  flush();
+  if (durable && ::fdatasync(descriptor_) != 0) fail();
+  return {size_, digest_.value().text(), head_};
+}
+
+std::optional<OutputFile::Found> OutputFile::find(const Mark& mark) const {
+  for (const fs::path& path : {draft_, target_}) {
+    Digest digest(mark.head);
+    const auto add = [&](std::string_view bytes) { digest.add(bytes); };
+    if (read_part(path, mark.head.size(), mark.size, add) && digest.text() == mark.digest) {
+      return Found{path, std::move(digest)};
+    }
+  }
+  return std::nullopt;
+}
+
+void OutputFile::go_on(const Mark& mark, Found found) {
+  buffer_.clear();
+  if (::lseek(descriptor_, 0, SEEK_SET) < 0) fail();
+  write_through(mark.head);
+  const auto copy = [&](std::string_view bytes) { write_through(bytes); };
+  if (found.path != draft_ && !read_part(found.path, mark.head.size(), mark.size, copy)) fail();
+  if (::lseek(descriptor_, static_cast<off_t>(mark.size), SEEK_SET) < 0) fail();
+  size_ = mark.size;
+  head_ = mark.head;
+  digest_ = std::move(found.digest);
 }
 
 bool OutputFile::is_terminal() const { return ::isatty(descriptor_) == 1; }
@@ -129,7 +193,7 @@ OutputFile& OutputFiles::open(const fs::path& path) {
     }
     taken_.push_back(whole);
   }
-  return *files_.emplace_back(std::make_unique<OutputFile>(path));
+  return *files_.emplace_back(std::make_unique<OutputFile>(path, lasting_));
 }
 
 void OutputFiles::discard(const OutputFile& file) {

@@ -6,9 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "experiments/output/archive.hpp"
 #include "models/table.hpp"
 
 namespace carom {
+
+class OutputFile;
+
+enum class Format { csv, json, npy, table };
 
 /// Takes the rows of one table, in blocks. What it makes of them must not depend on where the
 /// blocks divide, since that depends on timing.
@@ -23,6 +28,13 @@ class Sink {
   /// Called for one block at a time, in order, with what encode() made of it.
   virtual void take(const Table& block, std::string_view bytes) = 0;
   virtual void close() {}
+
+  /// Saves or restores all that take() has changed, apart from the bytes in file().
+  virtual void keep(Archive& archive) = 0;
+  [[nodiscard]] virtual OutputFile* file() const { return nullptr; }
+  /// The format that encode() writes, if take() needs only those bytes and the number of rows.
+  /// Another rank can then encode for it.
+  [[nodiscard]] virtual std::optional<Format> encoding() const { return std::nullopt; }
 };
 
 /// Gives a whole table to a sink.
@@ -53,6 +65,8 @@ class Collector : public Sink {
       }
     }
   }
+
+  void keep(Archive& archive) override { archive(table, rows_seen); }
 
   /// The values in the column `name`. Throws InputError.
   [[nodiscard]] const std::vector<double>& operator[](std::string_view name) const {

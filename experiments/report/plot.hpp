@@ -38,6 +38,10 @@ class PlotData final : public Sink {
   void open(const std::vector<Column>& /*columns*/,
             std::optional<std::uint64_t> /*rows*/) override {}
   void take(const Table& block, std::string_view bytes) override;
+  void keep(Archive& archive) override {
+    for (Series& series : series_) archive(series.values);
+    archive(tickets_, highest_ticket_, rows_seen_);
+  }
 
   void join(Sinks& sinks) {
     sinks.add(plot_.stream, *this);

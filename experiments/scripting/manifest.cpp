@@ -2,11 +2,10 @@
 
 #include <array>
 #include <fstream>
-#include <memory>
 
-#include <xxhash.h>
 #include <nlohmann/json.hpp>
 
+#include "experiments/output/digest.hpp"
 #include "models/input/error.hpp"
 
 namespace carom {
@@ -50,16 +49,13 @@ Manifest read_manifest(const std::filesystem::path& path) {
 }
 
 std::string hash_of_file(const std::filesystem::path& path) {
-  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
-                                                                       XXH3_freeState);
-  XXH3_128bits_reset(state.get());
+  Digest digest;
   std::ifstream file(path, std::ios::binary);
   std::array<char, 65536> block{};
   while (file.read(block.data(), block.size()).gcount() > 0) {
-    XXH3_128bits_update(state.get(), block.data(), static_cast<std::size_t>(file.gcount()));
+    digest.add({block.data(), static_cast<std::size_t>(file.gcount())});
   }
-  const XXH128_hash_t hash = XXH3_128bits_digest(state.get());
-  return fmt::format("xxh128:{:016x}{:016x}", hash.high64, hash.low64);
+  return "xxh128:" + digest.text();
 }
 
 }  // namespace carom

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "experiments/animation/formats.hpp"
+#include "experiments/cluster/team.hpp"
 #include "experiments/output/formats.hpp"
 #include "experiments/report/gnuplot.hpp"
 #include "experiments/scripting/manifest.hpp"
@@ -20,14 +21,18 @@ constexpr std::size_t rows_in_report = 30;
 
 /// Runs one study into its tables, and puts their hashes into the manifest.
 Outcome run_tables(const ScriptStudy& entry, Sinks& sinks, const fs::path& folder,
-                   OutputFiles& outputs, Manifest& manifest, Progress& progress,
-                   const Notes& notes) {
+                   OutputFiles& outputs, Manifest& manifest, Progress& progress, const Notes& notes,
+                   Means means) {
   std::vector<OutputFile*> files;
   for (const auto& [stream, name] : entry.tables) {
     sinks.add(stream,
               make_writer(format_of(name), *files.emplace_back(&outputs.open(folder / name))));
   }
-  const Outcome outcome = entry.study.run(sinks, progress, notes);
+  // What has gone into a device or a pipe cannot be taken up again.
+  if (std::ranges::any_of(files, [](const OutputFile* file) { return file->draft().empty(); })) {
+    means.saved = nullptr;
+  }
+  const Outcome outcome = entry.study.run(sinks, progress, notes, means);
   manifest.seeds[entry.name] = entry.study.request().options.seed;
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (outcome.interrupted && outcome.rows == 0) {
@@ -44,12 +49,13 @@ Outcome run_tables(const ScriptStudy& entry, Sinks& sinks, const fs::path& folde
 class ScriptRun {
  public:
   ScriptRun(Script& script, const Files& files, const fs::path& folder, Progress& progress,
-            const Notes& notes)
+            const Notes& notes, SavedWork& saved, Team* team)
       : script_(script),
         folder_(folder),
         progress_(progress),
         notes_(notes),
-        outputs_(files.paths()),
+        means_{team, &saved},
+        outputs_(files.paths(), std::bind_front(&SavedWork::draft_for, &saved)),
         manifest_{std::string(version), script.file, files.texts()},
         report_{script.title, script.about,
                 fmt::format("Made by carom {} from {}. To check it: carom replay FOLDER", version,
@@ -66,13 +72,16 @@ class ScriptRun {
   ScriptOutcome run() {
     OutputFile& report = outputs_.open(folder_ / "report.html");
     OutputFile& manifest = outputs_.open(folder_ / manifest_name);
+    means_.saved->begin();
     for (ScriptStudy& entry : script_.studies) {
       if (!outcome_.interrupted) run_study(entry);
+      ++means_.number;
     }
     if (outcome_.interrupted && report_.sections.empty()) return outcome_;
     report.write(to_html(report_));
     manifest.write(to_json(manifest_));
     outputs_.commit();
+    if (!outcome_.interrupted) means_.saved->complete();
     return outcome_;
   }
 
@@ -88,11 +97,13 @@ class ScriptRun {
     for (ExpectationCheck& check : entry.checks) sinks.add(check.stream(), check);
     Survey survey(entry.study.request().options.from);
     if (!entry.animations.empty()) sinks.camera = &survey;
-    const Outcome outcome = run_tables(entry, sinks, folder_, outputs_, manifest_, progress_,
-                                       [&](const std::string& note) {
-                                         section.notes.push_back(note);
-                                         notes_(entry.name + ": " + note);
-                                       });
+    const Outcome outcome = run_tables(
+        entry, sinks, folder_, outputs_, manifest_, progress_,
+        [&](const std::string& note) {
+          section.notes.push_back(note);
+          notes_(entry.name + ": " + note);
+        },
+        means_);
     for (const ResultFile& table : entry.tables) section.files.push_back(table.name);
     outcome_.failed = outcome_.failed || outcome.failed;
     outcome_.interrupted = outcome.interrupted;
@@ -154,6 +165,7 @@ class ScriptRun {
   const fs::path& folder_;
   Progress& progress_;
   const Notes& notes_;
+  Means means_;
   OutputFiles outputs_;
   Manifest manifest_;
   Report report_;
@@ -165,17 +177,25 @@ class ScriptRun {
 
 ScriptOutcome run_script(const fs::path& script, const fs::path& folder,
                          const std::vector<Setting>& overrides, Progress& progress,
-                         const Notes& notes) {
+                         const Notes& notes, const SavedWork::Options& saving, Team* team) {
   Files files(script.parent_path(), true);
   Script checked = read_script(script.filename().string(), files, overrides);
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) refuse("cannot make the folder '{}': {}", folder.string(), error.message());
-  return ScriptRun(checked, files, folder, progress, notes).run();
+  Identity identity;
+  identity.add("the script", checked.file);
+  for (const auto& [name, text] : files.texts()) identity.add_text(name, text);
+  for (const ScriptStudy& entry : checked.studies) {
+    identity.add_text(entry.study.request().model, entry.study.model().info().source);
+  }
+  SavedWork saved(folder / ".resume", folder, std::move(identity), saving);
+  if (team != nullptr) team->share(files.texts());
+  return ScriptRun(checked, files, folder, progress, notes, saved, team).run();
 }
 
 ReplayOutcome replay(const fs::path& folder_or_manifest, const std::vector<Setting>& overrides,
-                     Progress& progress, const Notes& notes) {
+                     Progress& progress, const Notes& notes, Team* team) {
   const fs::path path = fs::is_directory(folder_or_manifest) ? folder_or_manifest / manifest_name
                                                              : folder_or_manifest;
   if (path.extension() == ".toml") refuse("replay takes the folder of the results, not the script");
@@ -188,13 +208,15 @@ ReplayOutcome replay(const fs::path& folder_or_manifest, const std::vector<Setti
   const Script script =
       at_place(path.string(), [&] { return read_script(stored.script, files, overrides); });
 
+  if (team != nullptr) team->share(stored.inputs);
+  const Notes unheard = [](const std::string&) {};
   Manifest fresh;
   for (const ScriptStudy& entry : script.studies) {
     const ScratchFolder scratch;
     OutputFiles outputs({});
     Sinks sinks;
-    if (run_tables(entry, sinks, scratch.path(), outputs, fresh, progress, [](const std::string&) {
-        }).interrupted) {
+    if (run_tables(entry, sinks, scratch.path(), outputs, fresh, progress, unheard, {team})
+            .interrupted) {
       return {{}, true};
     }
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "experiments/report/html.hpp"
+#include "experiments/resume/saved_work.hpp"
 #include "experiments/studies/study.hpp"
 
 namespace carom {
@@ -24,7 +25,7 @@ struct ScriptOutcome {
 /// all can be written. Throws InputError before anything runs, or OutputError.
 ScriptOutcome run_script(const std::filesystem::path& script, const std::filesystem::path& folder,
                          const std::vector<Setting>& overrides, Progress& progress,
-                         const Notes& notes);
+                         const Notes& notes, const SavedWork::Options& saving, Team* team);
 
 struct ReplayOutcome {
   struct Result {
@@ -38,6 +39,7 @@ struct ReplayOutcome {
 
 /// Runs a script again from its manifest alone, and compares hashes. Writes nothing that stays.
 ReplayOutcome replay(const std::filesystem::path& folder_or_manifest,
-                     const std::vector<Setting>& overrides, Progress& progress, const Notes& notes);
+                     const std::vector<Setting>& overrides, Progress& progress, const Notes& notes,
+                     Team* team);
 
 }  // namespace carom

@@ -2,225 +2,265 @@
 
 #include <algorithm>
 #include <chrono>
+#include <condition_variable>
 #include <deque>
+#include <exception>
 #include <mutex>
+#include <numeric>
 #include <thread>
+#include <utility>
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_pipeline.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include "experiments/cluster/team.hpp"
+#include "experiments/studies/chunk.hpp"
+#include "experiments/studies/chunk_sizes.hpp"
 
 namespace carom {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+// A signal cannot wake a thread that waits.
+constexpr std::chrono::milliseconds patience(20);
 
-constexpr double seconds_per_chunk = 0.02;
-constexpr std::size_t cells_per_chunk = 1U << 16U;  // Keeps a chunk in the processor's cache.
-constexpr std::size_t most_recorded_cells = 1U << 18U;
-
-/// A block of rows on its way to some sinks.
-struct Parcel {
-  void encode(std::span<Sink* const> sinks) {
-    bytes.resize(sinks.size());
-    for (std::size_t i = 0; i < sinks.size(); ++i) sinks[i]->encode(table, bytes[i]);
-  }
-  void deliver(std::span<Sink* const> sinks) const {
-    for (std::size_t i = 0; i < sinks.size(); ++i) sinks[i]->take(table, bytes[i]);
-  }
-
-  Table table;
-  std::vector<std::string> bytes;
-};
-
-struct Shared {
-  const Pipeline& pipeline;
-  Progress& progress;
-  std::atomic<std::uint64_t> delivered = 0;
-  std::atomic<std::size_t> chunk_runs = 1;
-  std::atomic<bool> abandoned = false;
-};
-
-/// Neighbouring runs that one thread works through.
-class Chunk final : public Recorder {
+/// Hands out chunks to threads and ranks as they come free. Whoever hands in the earliest one
+/// delivers it, and all that are ready behind it.
+class Dispatch {
  public:
-  explicit Chunk(Shared& shared) : shared_(shared), pipeline_(shared.pipeline) {}
+  /// `threads` has the number on each rank.
+  Dispatch(const Pipeline& pipeline, Progress& progress, std::vector<unsigned> threads)
+      : pipeline_(pipeline),
+        progress_(progress),
+        threads_(std::move(threads)),
+        all_threads_(std::reduce(threads_.begin(), threads_.end(), std::size_t{0})),
+        sizes_(pipeline.design.runs - pipeline.first,
+               pipeline.design.factors.size() + pipeline.wanted.size(), pipeline.simulation.lanes(),
+               all_threads_),
+        in_hand_(threads_.size()),
+        assigned_(pipeline.first),
+        delivered_(pipeline.first) {}
 
-  void assign(std::uint64_t first, std::size_t count) {
-    first_ = first;
-    count_ = count;
-  }
-
-  void compute() {
-    const auto start = Clock::now();
-    const std::size_t factors = pipeline_.design.factors.size();
-    rows_.table.resize(count_, factors + pipeline_.wanted.size());
-    const std::span<Cells> cells = rows_.table.columns;
-    pipeline_.design.fill(first_, cells);
-    const bool recording =
-        pipeline_.camera != nullptr || !std::ranges::all_of(pipeline_.records, std::ranges::empty);
-    Runs runs{count_,
-              cells.first(factors),
-              pipeline_.wanted,
-              cells.subspan(factors),
-              shared_.progress.control,
-              recording ? this : nullptr};
-    try {
-      finished_ = false;
-      pipeline_.simulation.run(runs);
-      finished_ = true;
-    } catch (const Interrupted&) {
-      return;
+  std::uint64_t run() {
+    std::thread listener;
+    if (threads_.size() > 1) listener = std::thread([this] { listen(); });
+    guarded([&] { work_on_threads(static_cast<int>(threads_.front())); });
+    if (listener.joinable()) {
+      Lock lock(mutex_);
+      wait_until(lock, [&] { return delivered_ == pipeline_.design.runs; });
+      lock.unlock();
+      pipeline_.team->end();
+      listener.join();
     }
-    failures_ = std::move(runs.failures);
-    rows_.encode(pipeline_.rows);
-    encode_records();
-    size_next_chunk(std::chrono::duration<double>(Clock::now() - start).count());
-  }
-
-  /// After an interruption, only the chunks before the first unfinished one are delivered.
-  void deliver() {
-    if (!finished_ || shared_.delivered != first_) return;
-    deliver_records();
-    rows_.deliver(pipeline_.rows);
-    for (Failure& failure : failures_) {
-      const std::size_t row = failure.run;
-      failure.run += first_;
-      if (pipeline_.on_failure) pipeline_.on_failure(failure, rows_.table, row);
+    if (error_) {
+      progress_.control.stop = stopped_before_error_;
+      std::rethrow_exception(error_);
     }
-    shared_.progress.done = shared_.delivered += count_;
-  }
-
-  [[nodiscard]] Camera* camera() const override { return pipeline_.camera; }
-
-  void record(Record kind, std::size_t run, const Table& rows) override {
-    Table& table = records_[kind].table;
-    const std::size_t labels = pipeline_.label_records ? 1 + pipeline_.design.factors.size() : 0;
-    table.columns.resize(labels + rows.columns.size());
-    for (std::size_t i = 0; i < table.columns.size(); ++i) {
-      Cells& to = table.columns[i];
-      to.values.resize(table.rows + rows.rows);
-      for (std::size_t row = 0; row < rows.rows; ++row) {
-        if (i == 0 && labels > 0) {
-          to.values[table.rows + row] = static_cast<double>(first_ + run + 1);
-          continue;
-        }
-        const Cells& from = i < labels ? rows_.table.columns[i - 1] : rows.columns[i - labels];
-        const std::size_t source = i < labels ? run : row;
-        to.set(table.rows + row, from.values[source], from.digits_at(source));
-      }
-    }
-    table.rows += rows.rows;
-    if (table.rows * table.columns.size() < most_recorded_cells) return;
-    // A long record cannot wait in memory: the run waits until all before it have been written.
-    encode_records();
-    while (shared_.delivered != first_) {
-      shared_.progress.control.check();
-      if (shared_.abandoned) throw Interrupted();
-      std::this_thread::sleep_for(std::chrono::microseconds(100));
-    }
-    deliver_records();
+    if (pipeline_.on_boundary && !midway_) pipeline_.on_boundary(delivered_, true);
+    return delivered_;
   }
 
  private:
-  void encode_records() {
-    for (std::size_t kind = 0; kind < record_kinds; ++kind) {
-      if (records_[kind].table.rows > 0) records_[kind].encode(pipeline_.records[kind]);
+  using Lock = std::unique_lock<std::mutex>;
+  enum class Stage { computing, spilling, finished };
+
+  struct Slot {
+    explicit Slot(Dispatch& dispatch)
+        : chunk(dispatch.pipeline_, dispatch.progress_.control,
+                [this, &dispatch](Chunk&) { dispatch.spill(*this); }) {}
+
+    Chunk chunk;
+    int rank = 0;
+    Stage stage = Stage::computing;
+  };
+
+  [[nodiscard]] std::uint64_t left() const { return pipeline_.design.runs - assigned_; }
+
+  /// Returns false if the work was stopped first.
+  template <class Condition>
+  bool wait_until(Lock& lock, const Condition& condition) {
+    while (!progress_.control.stop) {
+      if (condition()) return true;
+      changed_.wait_for(lock, patience);
+    }
+    return false;
+  }
+
+  // An error on one thread must stop the others.
+  template <class Action>
+  void guarded(const Action& action) {
+    try {
+      action();
+    } catch (...) {
+      const std::lock_guard lock(mutex_);
+      if (error_) return;
+      error_ = std::current_exception();
+      stopped_before_error_ = progress_.control.stop.exchange(true);
+      changed_.notify_all();
     }
   }
 
-  void deliver_records() {
-    for (std::size_t kind = 0; kind < record_kinds; ++kind) {
-      Table& table = records_[kind].table;
-      if (table.rows > 0) records_[kind].deliver(pipeline_.records[kind]);
-      table.resize(0, table.columns.size());
+  void work_on_threads(int threads) {
+    if (threads == 1) return work();
+    const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, threads);
+    tbb::task_arena(threads).execute([&] {
+      tbb::task_group group;
+      for (int i = 0; i < threads; ++i) group.run([&] { guarded([&] { work(); }); });
+      group.wait();
+    });
+  }
+
+  void work() {
+    Lock lock(mutex_);
+    while (wait_until(lock, [&] { return left() == 0 || has_room(); }) && left() > 0) {
+      Slot& slot = assign(0);
+      supply_ranks();
+      lock.unlock();
+      // The threads that carry letters may share this core, and other ranks wait for them.
+      if (threads_.size() > 1) std::this_thread::yield();
+      const bool finished = slot.chunk.compute();
+      lock.lock();
+      if (finished) hand_in(slot, Stage::finished, lock);
     }
   }
 
-  void size_next_chunk(double seconds) const {
-    const double growth = std::min(8.0, seconds_per_chunk / seconds);
-    const auto runs = static_cast<std::size_t>(static_cast<double>(count_) * growth);
-    const std::size_t most = std::clamp<std::size_t>(
-        cells_per_chunk / std::max<std::size_t>(1, rows_.table.columns.size()), 1024, 16384);
-    const std::size_t chosen = std::clamp<std::size_t>(runs, 1, most);
-    shared_.chunk_runs = chosen > 64 ? chosen / 64 * 64 : chosen;  // Whole sets of SIMD lanes.
+  /// A long record cannot wait in memory: the run waits until all before it have been written.
+  void spill(Slot& slot) {
+    Lock lock(mutex_);
+    hand_in(slot, Stage::spilling, lock);
+    if (!wait_until(lock, [&] { return slot.stage == Stage::computing; })) throw Interrupted();
   }
 
-  Shared& shared_;
+  void listen() {
+    for (Post& post = pipeline_.team->post();;) {
+      const std::optional<Letter> letter = post.receive(patience);
+      if (letter && letter->topic == Topic::end) return;
+      if (letter) guarded([&] { take(*letter); });
+    }
+  }
+
+  void take(const Letter& letter) {
+    if (letter.topic == Topic::error) throw_error_of(letter);
+    if (letter.topic == Topic::stop) progress_.control.stop = true;
+    if (letter.topic == Topic::remark) progress_.control.say(letter.bytes);
+    if (letter.topic != Topic::rows && letter.topic != Topic::records) return;
+    std::uint64_t first = 0;
+    unpack(letter.bytes, first);
+    Lock lock(mutex_);
+    Slot& slot = **std::ranges::lower_bound(open_, first, {},
+                                            [](const Slot* open) { return open->chunk.first(); });
+    lock.unlock();
+    const bool finished = letter.topic == Topic::rows;
+    slot.chunk.unship(letter.bytes, finished);
+    lock.lock();
+    hand_in(slot, finished ? Stage::finished : Stage::spilling, lock);
+  }
+
+  // Finished chunks wait for those before them, so their number bounds the memory.
+  [[nodiscard]] bool has_room() const {
+    constexpr std::size_t most_for_the_post = 256;
+    const std::size_t for_the_post =
+        threads_.size() > 1 ? 2 * sizes_.ahead(left()) * all_threads_ : 0;
+    return open_.size() < std::max(4 * all_threads_, std::min(for_the_post, most_for_the_post));
+  }
+
+  Slot& assign(int rank) {
+    // The slot freed last is used next, since it is likely to be in the cache.
+    if (idle_.empty()) idle_.push_back(&slots_.emplace_back(*this));
+    Slot& slot = *open_.emplace_back(idle_.back());
+    idle_.pop_back();
+    slot.chunk.assign(assigned_, sizes_.next(left()));
+    slot.rank = rank;
+    slot.stage = Stage::computing;
+    assigned_ += slot.chunk.count();
+    ++in_hand_[rank];
+    return slot;
+  }
+
+  // The ranks take turns, so that a few chunks spread over all of them.
+  void supply_ranks() {
+    const int workers = static_cast<int>(threads_.size()) - 1;
+    for (int passed = 0; passed < workers; ++passed) {
+      if (left() == 0 || !has_room() || progress_.control.stop) return;
+      turn_ = turn_ % workers + 1;
+      if (in_hand_[turn_] >= threads_[turn_] * sizes_.ahead(left())) continue;
+      const Chunk& chunk = assign(turn_).chunk;
+      pipeline_.team->post().send({turn_, Topic::chunk, pack(chunk.first(), chunk.count())});
+      passed = -1;
+    }
+  }
+
+  void hand_in(Slot& slot, Stage stage, Lock& lock) {
+    slot.stage = stage;
+    if (stage == Stage::finished) {
+      sizes_.learn(slot.chunk.count(), slot.chunk.cost());
+      --in_hand_[slot.rank];
+      if (slot.rank != 0) supply_ranks();
+    }
+    // After an error in a sink this stays set, so that no more is delivered.
+    if (std::exchange(delivering_, true)) return;
+    while (!open_.empty() && open_.front()->stage != Stage::computing) deliver_first(lock);
+    delivering_ = false;
+  }
+
+  void deliver_first(Lock& lock) {
+    Slot& slot = *open_.front();
+    midway_ = slot.stage == Stage::spilling;
+    lock.unlock();
+    slot.chunk.deliver_records();
+    const std::uint64_t end = slot.chunk.first() + slot.chunk.count();
+    if (!midway_) {
+      slot.chunk.deliver_rows();
+      if (pipeline_.on_boundary) pipeline_.on_boundary(end, false);
+    }
+    lock.lock();
+    if (midway_) {
+      slot.stage = Stage::computing;
+      if (slot.rank != 0) {
+        pipeline_.team->post().send({slot.rank, Topic::go_on, pack(slot.chunk.first())});
+      }
+    } else {
+      progress_.done = delivered_ = end;
+      open_.pop_front();
+      idle_.push_back(&slot);
+      supply_ranks();
+    }
+    changed_.notify_all();
+  }
+
   const Pipeline& pipeline_;
-  std::uint64_t first_ = 0;
-  std::size_t count_ = 0;
-  bool finished_ = false;
-  Parcel rows_;
-  std::array<Parcel, record_kinds> records_;
-  std::vector<Failure> failures_;
+  Progress& progress_;
+  const std::vector<unsigned> threads_;
+  const std::size_t all_threads_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  ChunkSizes sizes_;
+  std::deque<Slot> slots_;
+  std::deque<Slot*> open_;  ///< In run order.
+  std::vector<Slot*> idle_;
+  std::vector<std::size_t> in_hand_;  ///< The unfinished chunks of each rank.
+  int turn_ = 0;
+  std::uint64_t assigned_, delivered_;
+  bool delivering_ = false;
+  bool midway_ = false;  ///< The sinks have records of an unfinished chunk.
+  std::exception_ptr error_;
+  bool stopped_before_error_ = false;
 };
 
 }  // namespace
 
 std::uint64_t Pipeline::run(Progress& progress) const {
-  Shared shared{*this, progress};
-  progress.done = 0;
+  progress.done = first;
   progress.total = design.runs;
-  std::uint64_t assigned = 0;
-  const auto assign_next = [&](Chunk& chunk) {
-    if (assigned == design.runs || progress.control.stop) return false;
-    const std::size_t count = std::min<std::uint64_t>(shared.chunk_runs, design.runs - assigned);
-    chunk.assign(assigned, count);
-    assigned += count;
-    return true;
-  };
-
-  if (threads == 1 || design.runs <= 1) {
-    for (Chunk chunk(shared); assign_next(chunk); chunk.deliver()) chunk.compute();
-    return shared.delivered;
+  std::vector<unsigned> by_rank{1};
+  if (design.runs - first > 1 && team != nullptr) {
+    by_rank = team->begin(*request, *this);
+  } else if (design.runs - first > 1) {
+    by_rank = {threads > 0 ? threads : static_cast<unsigned>(tbb::info::default_concurrency())};
   }
-
-  const int workers = threads > 0 ? static_cast<int>(threads) : tbb::info::default_concurrency();
-  std::deque<Chunk> chunks;
-  while (std::ssize(chunks) < 4 * std::ptrdiff_t{workers}) chunks.emplace_back(shared);
-  // The chunk freed last is used next, since it is likely to be in this thread's cache.
-  std::mutex mutex;
-  std::vector<Chunk*> idle;
-  for (Chunk& chunk : chunks) idle.push_back(&chunk);
-  // An error in one stage must release the chunks that wait for their turn.
-  const auto guarded = [&](void (Chunk::*stage)(), Chunk* chunk) {
-    try {
-      (chunk->*stage)();
-    } catch (...) {
-      shared.abandoned = true;
-      throw;
-    }
-  };
-  const auto start = [&](tbb::flow_control& flow) {
-    const std::lock_guard lock(mutex);
-    Chunk* chunk = idle.back();
-    if (assign_next(*chunk)) {
-      idle.pop_back();
-    } else {
-      flow.stop();
-    }
-    return chunk;
-  };
-  const auto compute = [&](Chunk* chunk) {
-    guarded(&Chunk::compute, chunk);
-    return chunk;
-  };
-  const auto deliver = [&](Chunk* chunk) {
-    guarded(&Chunk::deliver, chunk);
-    const std::lock_guard lock(mutex);
-    idle.push_back(chunk);
-  };
-  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, workers);
-  tbb::task_arena(workers).execute([&] {
-    using tbb::filter_mode;
-    tbb::parallel_pipeline(
-        chunks.size(), tbb::make_filter<void, Chunk*>(filter_mode::serial_in_order, start) &
-                           tbb::make_filter<Chunk*, Chunk*>(filter_mode::parallel, compute) &
-                           tbb::make_filter<Chunk*, void>(filter_mode::serial_in_order, deliver));
-  });
-  return shared.delivered;
+  return Dispatch(*this, progress, std::move(by_rank)).run();
 }
 
 }  // namespace carom

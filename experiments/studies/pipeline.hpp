@@ -1,4 +1,4 @@
-// Runs a design on all threads, and hands its rows to the sinks in run order.
+// Runs a design on all threads and ranks, and hands its rows to the sinks in run order.
 #pragma once
 
 #include <array>
@@ -11,6 +11,8 @@
 #include "experiments/studies/design.hpp"
 
 namespace carom {
+
+class Team;
 
 /// What a progress display reads, and how it stops the work.
 struct Progress {
@@ -33,6 +35,14 @@ struct Pipeline {
   Camera* camera = nullptr;
   /// Called in run order, with the run's row.
   std::function<void(const Failure& failure, const Table& block, std::size_t row)> on_failure{};
+
+  /// The runs before this one are in the sinks already.
+  std::uint64_t first = 0;
+  /// Called when the sinks hold exactly the first `done` runs: after each chunk, and at the end.
+  std::function<void(std::uint64_t done, bool last)> on_boundary{};
+  /// Other ranks, and the request from which they make the same simulation and design.
+  Team* team = nullptr;
+  const Request* request = nullptr;
 
   /// Returns how many runs were finished, which is all unless the control stopped it.
   std::uint64_t run(Progress& progress) const;

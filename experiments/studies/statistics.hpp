@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "experiments/output/archive.hpp"
 #include "models/table.hpp"
 
 namespace carom {
@@ -20,6 +21,7 @@ class StreamQuantile {
 
   void add(std::span<const double> values);
   [[nodiscard]] double value();
+  void keep(Archive& archive) { archive(low_, high_, count_, below_, at_low_, at_high_, inside_); }
 
  private:
   void narrow();
@@ -47,6 +49,9 @@ class StreamStatistics {
   /// Missing values are left out.
   void add(std::span<const double> values);
   [[nodiscard]] Statistics result();
+  void keep(Archive& archive) {
+    archive(block_, lower_, upper_, count_, mean_, squares_, min_, max_);
+  }
 
  private:
   void add_block();

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "experiments/resume/checkpoint.hpp"
 #include "experiments/studies/roots.hpp"
 #include "experiments/studies/summary.hpp"
 #include "models/catalog.hpp"
@@ -32,29 +33,6 @@ Design design_of(const Request& request, const ModelInfo& model, Files& files) {
   return {request.settings, {}};
 }
 
-/// Passes on what a model says while it runs, each line once and one at a time.
-class Remarks {
- public:
-  Remarks(Control& control, const Notes& to_user)
-      : notes([this, &to_user](const std::string& line) {
-          const std::lock_guard lock(mutex_);
-          if (said_.insert(line).second) to_user(line);
-        }),
-        control_(control) {
-    control.listener = notes;
-  }
-  Remarks(const Remarks&) = delete;
-  Remarks& operator=(const Remarks&) = delete;
-  ~Remarks() { control_.listener = nullptr; }
-
-  const Notes notes;
-
- private:
-  Control& control_;
-  std::mutex mutex_;
-  std::set<std::string> said_;
-};
-
 /// Names the first runs that fail, and counts the rest.
 class FailureLog {
  public:
@@ -72,6 +50,8 @@ class FailureLog {
         std::isnan(failure.time) ? "at the start" : fmt::format("at t = {}", failure.time);
     notes_(fmt::format("{} failed {}: {}", run, when, failure.cause));
   }
+
+  void keep(Archive& archive) { archive(count_); }
 
   /// Returns whether any run failed.
   [[nodiscard]] bool close() const {
@@ -99,6 +79,41 @@ class CameraAlone final : public Recorder {
 };
 
 }  // namespace
+
+/// Passes on what a model says while it runs, each line once and one at a time.
+class Study::Remarks {
+ public:
+  Remarks(Control& control, const Notes& to_user)
+      : notes([this, &to_user](const std::string& line) {
+          const std::lock_guard lock(mutex_);
+          if (!said_.insert(line).second) return;
+          in_order_.push_back(line);
+          to_user(line);
+        }),
+        control_(control) {
+    control.listener = notes;
+  }
+  Remarks(const Remarks&) = delete;
+  Remarks& operator=(const Remarks&) = delete;
+  ~Remarks() { control_.listener = nullptr; }
+
+  /// A resumed study says again what it had said.
+  void keep(Archive& archive) {
+    std::unique_lock lock(mutex_);
+    std::vector<std::string> lines = in_order_;
+    lock.unlock();
+    archive(lines);
+    if (archive.reading()) std::ranges::for_each(lines, notes);
+  }
+
+  const Notes notes;
+
+ private:
+  Control& control_;
+  std::mutex mutex_;
+  std::set<std::string> said_;
+  std::vector<std::string> in_order_;
+};
 
 Study::Study(const Request& request, Files& files)
     : Study(request, load_model(request.model, files), files) {}
@@ -216,10 +231,11 @@ std::vector<Column> Study::columns(Stream stream) const {
   return result;
 }
 
-Outcome Study::run(const Sinks& sinks, Progress& progress, const Notes& notes) const {
+Outcome Study::run(const Sinks& sinks, Progress& progress, const Notes& notes,
+                   const Means& means) const {
   Remarks remarks(progress.control, notes);
-  return target_ ? solve(sinks, progress, remarks.notes)
-                 : run_design(design_, sinks, progress, remarks.notes);
+  return target_ ? solve(sinks, progress, remarks, means)
+                 : run_design(design_, sinks, progress, remarks, means);
 }
 
 void Study::show(Camera& camera, Control& control) const {
@@ -228,44 +244,60 @@ void Study::show(Camera& camera, Control& control) const {
   simulation_->run(runs);
 }
 
+Outcome Study::run_pipeline(Pipeline pipeline, const std::vector<Sink*>& sinks, Progress& progress,
+                            Remarks& remarks, const Means& means) const {
+  FailureLog failures(varied_columns(), remarks.notes);
+  pipeline.on_failure = std::ref(failures);
+  pipeline.team = means.team;
+  pipeline.request = &request_;
+  std::optional<Checkpoint> checkpoint;
+  if (means.saved != nullptr && pipeline.camera == nullptr) {
+    checkpoint.emplace(*means.saved, means.number, pipeline.design.runs, sinks,
+                       [&](Archive& archive) { archive(failures, remarks); });
+    pipeline.first = checkpoint->restore();
+    pipeline.on_boundary = [&](std::uint64_t done, bool last) { checkpoint->offer(done, last); };
+  }
+  const std::uint64_t finished = pipeline.run(progress);
+  return {finished, failures.close(), finished < pipeline.design.runs};
+}
+
 Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& progress,
-                          const Notes& notes) const {
+                          Remarks& remarks, const Means& means) const {
   std::vector<Sink*> all = sinks[Stream::rows];
   Summary summary(row_columns(), varied_count());
   if (!sinks[Stream::summary].empty()) all.push_back(&summary);
   const std::vector<Sink*> rows = all;
   for (Sink* sink : rows) sink->open(row_columns(), design.runs);
 
-  FailureLog failures(varied_columns(), notes);
   Pipeline pipeline{*simulation_, design, wanted_, request_.threads, rows};
   pipeline.camera = sinks.camera;
   pipeline.label_records = request_.kind != StudyKind::run;
-  pipeline.on_failure = std::ref(failures);
   for (const Stream stream : {Stream::events, Stream::trajectory, Stream::final}) {
     pipeline.records.at(static_cast<std::size_t>(stream)) = sinks[stream];
     for (Sink* sink : sinks[stream]) all.emplace_back(sink)->open(columns(stream), std::nullopt);
   }
 
-  const std::uint64_t finished = pipeline.run(progress);
+  const Outcome outcome = run_pipeline(pipeline, all, progress, remarks, means);
   for (Sink* sink : all) sink->close();
   if (!sinks[Stream::summary].empty()) {
     const Table table = summary.table();
     for (Sink* sink : sinks[Stream::summary]) pour(summary.columns(), table, *sink);
   }
-  return {finished, failures.close(), finished < design.runs};
+  return outcome;
 }
 
-Outcome Study::solve(const Sinks& sinks, Progress& progress, const Notes& notes) const {
+Outcome Study::solve(const Sinks& sinks, Progress& progress, Remarks& remarks,
+                     const Means& means) const {
+  const Notes& notes = remarks.notes;
   std::vector<Column> scan_columns = varied_columns();
   for (const std::size_t index : target_->wanted) scan_columns.push_back(layout().outputs[index]);
   Collector scan;
   scan.open(scan_columns, design_.runs);
-  const std::array<Sink*, 1> scan_sinks{&scan};
-  FailureLog failures(varied_columns(), notes);
-  Pipeline pipeline{*simulation_, design_, target_->wanted, request_.threads, scan_sinks};
-  pipeline.on_failure = std::ref(failures);
-  if (pipeline.run(progress) < design_.runs) return {.interrupted = true};
-  const bool scan_failed = failures.close();
+  const std::vector<Sink*> scan_sinks{&scan};
+  const Outcome scanned =
+      run_pipeline({*simulation_, design_, target_->wanted, request_.threads, scan_sinks},
+                   scan_sinks, progress, remarks, means);
+  if (scanned.interrupted) return {.interrupted = true};
 
   Roots roots;
   try {
@@ -279,13 +311,13 @@ Outcome Study::solve(const Sinks& sinks, Progress& progress, const Notes& notes)
   const std::uint64_t count = roots.values.values.size();
   const Varied& varied = design_.factors.front().varied;
   Outcome outcome = run_design({{}, {listed_factor(varied, std::move(roots.values))}, count}, sinks,
-                               progress, notes);
+                               progress, remarks, {});
   if (count == 0) {
     const std::vector<double>& points = scan.table.columns.front().values;
     notes(fmt::format("no root of '{}' for {} from {} to {}", request_.target, varied.column.name,
                       points.front(), points.back()));
   }
-  outcome.failed = outcome.failed || scan_failed || count == 0;
+  outcome.failed = outcome.failed || scanned.failed || count == 0;
   return outcome;
 }
 

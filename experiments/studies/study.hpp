@@ -51,6 +51,15 @@ struct Outcome {
 /// Takes a line for the user, such as why a run failed.
 using Notes = std::function<void(const std::string&)>;
 
+class SavedWork;
+
+/// What a long study can draw on.
+struct Means {
+  Team* team = nullptr;        ///< Its workers have the input files.
+  SavedWork* saved = nullptr;  ///< The files of the sinks have its lasting drafts.
+  std::size_t number = 0;      ///< Tells the study from others in the same saved work.
+};
+
 /// A run, sweep, solve or sample that has been checked and is ready to go.
 class Study {
  public:
@@ -61,6 +70,7 @@ class Study {
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const Model& model() const { return *model_; }
   [[nodiscard]] const Design& design() const { return design_; }
+  [[nodiscard]] const Simulation& simulation() const { return *simulation_; }
   [[nodiscard]] const Layout& layout() const { return simulation_->layout(); }
   [[nodiscard]] std::size_t varied_count() const { return design_.factors.size(); }
 
@@ -68,20 +78,26 @@ class Study {
   [[nodiscard]] std::vector<Column> columns(Stream stream) const;
 
   /// Opens, fills and closes the sinks. Throws OutputError.
-  Outcome run(const Sinks& sinks, Progress& progress, const Notes& notes) const;
+  Outcome run(const Sinks& sinks, Progress& progress, const Notes& notes,
+              const Means& means = {}) const;
 
   /// Repeats the run of a study that asks to animate, for a camera alone. Throws Interrupted.
   void show(Camera& camera, Control& control) const;
 
  private:
+  class Remarks;
+
   void check_options() const;
   void choose_columns();
   void check_runs() const;
   [[nodiscard]] std::vector<Column> varied_columns() const;
   [[nodiscard]] std::vector<Column> row_columns() const;
-  Outcome run_design(const Design& design, const Sinks& sinks, Progress& progress,
-                     const Notes& notes) const;
-  Outcome solve(const Sinks& sinks, Progress& progress, const Notes& notes) const;
+  Outcome run_design(const Design& design, const Sinks& sinks, Progress& progress, Remarks& remarks,
+                     const Means& means) const;
+  Outcome solve(const Sinks& sinks, Progress& progress, Remarks& remarks, const Means& means) const;
+  /// `sinks` are all those of the pipeline. Returns a `rows` of the runs finished.
+  Outcome run_pipeline(Pipeline pipeline, const std::vector<Sink*>& sinks, Progress& progress,
+                       Remarks& remarks, const Means& means) const;
 
   Request request_;
   std::shared_ptr<const Model> model_;

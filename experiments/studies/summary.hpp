@@ -34,6 +34,10 @@ class Summary final : public Sink {
     }
   }
 
+  void keep(Archive& archive) override {
+    for (StreamStatistics& statistics : statistics_) archive(statistics);
+  }
+
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
 
   [[nodiscard]] Table table() {

@@ -27,6 +27,7 @@ class Files {
 
   [[nodiscard]] const std::vector<std::filesystem::path>& paths() const { return paths_; }
   [[nodiscard]] const Texts& texts() const { return texts_; }
+  void forget_texts() { texts_.clear(); }
 
  private:
   std::filesystem::path folder_;

@@ -75,7 +75,7 @@ TEST_CASE("Ctrl-C keeps the finished rows") {
     until find . -name '*.part' -size +1 | grep -q .; do sleep 0.01; done
     kill -INT $!; wait $!)sh");
   CHECK(result.status == 130);
-  CHECK(shell.listing() == "rows.csv");
+  CHECK(shell.listing() == ".rows.csv.resume rows.csv");
   const std::string rows = shell.read("rows.csv");
   CHECK(rows.ends_with('\n'));
   CHECK_THAT(result.err,

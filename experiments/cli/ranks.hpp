@@ -1,0 +1,29 @@
+// The program under mpirun or srun.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiments/cluster/team.hpp"
+
+namespace carom::cli {
+
+/// Rank 0 runs the command as a lone process would. The others help it, or do nothing.
+class Ranks {
+ public:
+  /// On a rank that helps, returns once the command is over. Throws InputError.
+  void join(const std::vector<std::string>& words);
+
+  /// Whether this process is to run the command.
+  [[nodiscard]] bool leads() const { return leads_; }
+  /// Null where there are no other ranks.
+  [[nodiscard]] Team* team() { return team_ ? &*team_ : nullptr; }
+
+ private:
+  bool leads_ = true;
+  std::optional<Post> post_;
+  std::optional<Team> team_;
+};
+
+}  // namespace carom::cli
