@@ -2,8 +2,10 @@ find_package(Catch2 CONFIG REQUIRED)
 
 add_executable(carom_tests
   experiments/animation.cpp
+  experiments/chunks.cpp
   experiments/command_line.cpp
   experiments/manual.cpp
+  experiments/resume.cpp
   experiments/scripts.cpp
   experiments/studies.cpp
   kernel/formulas.cpp
@@ -26,6 +28,10 @@ target_compile_definitions(carom_tests PRIVATE
 target_compile_options(carom_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(carom_tests PRIVATE carom::carom)
 add_dependencies(carom_tests carom)
+if(CAROM_MPIEXEC)
+  target_sources(carom_tests PRIVATE experiments/ranks.cpp)
+  set_property(SOURCE experiments/ranks.cpp PROPERTY COMPILE_DEFINITIONS CAROM_MPIEXEC="${CAROM_MPIEXEC}")
+endif()
 if(Catch2_VERSION VERSION_LESS 3)
   target_sources(carom_tests PRIVATE support/main.cpp)
   target_link_libraries(carom_tests PRIVATE Catch2::Catch2)
