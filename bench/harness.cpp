@@ -66,8 +66,9 @@ void heading(const std::string& text) { fmt::print("\n{}\n", text); }
 void report_ratio(const std::string& name, double ours, double baseline, const char* unit,
                   double goal) {
   const double ratio = baseline / ours;
-  fmt::print("  {:46} {:9.1f} against {:9.1f} {:3} {:6.2f}x{}\n", name, ours, baseline, unit, ratio,
-             goal > 0 ? fmt::format("  goal {:.3g}x: {}", goal, ratio >= goal ? "met" : "MISSED") : "");
+  fmt::print(
+      "  {:46} {:9.1f} against {:9.1f} {:3} {:6.2f}x{}\n", name, ours, baseline, unit, ratio,
+      goal > 0 ? fmt::format("  goal {:.4g}x: {}", goal, ratio >= goal ? "met" : "MISSED") : "");
   static_cast<void>(std::fflush(stdout));
 }
 

@@ -56,7 +56,7 @@ class HybridSimulation final : public Simulation {
     check_start(plan_, inputs, run);
   }
 
-  [[nodiscard]] std::size_t lanes() const { return lanes_of(plan_); }
+  [[nodiscard]] std::size_t lanes() const override { return lanes_of(plan_); }
 
   void run(Runs& runs) const override {
     (plan_.setup.options.digits > 0 ? run_batch_with_digits : run_batch)(plan_, runs);

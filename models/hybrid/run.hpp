@@ -80,16 +80,16 @@ class Run {
         calendar.cancel(id);
       } else {
         plan(id);
-        calendar.schedule(id, parts[id].due(), static_cast<std::int32_t>(id));
+        calendar.schedule(id, at(id).due(), static_cast<std::int32_t>(id));
       }
     }
   }
 
   /// Takes one part through its instant if it is at one, and else through a step.
   void advance(std::size_t id) {
-    now_ = parts[id].state.clock;
-    if (parts[id].state.stage > stage::settled) {
-      if (recording_ && parts[id].state.steps == 0) recording_->approach(now_, false);
+    now_ = at(id).state.clock;
+    if (at(id).state.stage > stage::settled) {
+      if (recording_ && at(id).state.steps == 0) recording_->approach(now_, false);
       return resolve(id);
     }
     plan(id);
@@ -98,13 +98,13 @@ class Run {
 
   /// Gives a plain event its row and its goto, and leaves the rest of the instant.
   void conclude(std::size_t id) {
-    now_ = parts[id].state.clock;
-    parts[id].instant.conclude_plain_event();
+    now_ = at(id).state.clock;
+    at(id).instant.conclude_plain_event();
     note_stop(id);
   }
 
   [[nodiscard]] bool has_ended(std::size_t id) const {
-    return parts[id].state.stage <= stage::settled && parts[id].state.at_end();
+    return at(id).state.stage <= stage::settled && at(id).state.at_end();
   }
 
   /// Writes the row, or the failure.
@@ -123,6 +123,8 @@ class Run {
     batch_.write_row(index_, parts, status_.value_or(Status::done), now_.value(), stopped_by_);
   }
 
+  [[nodiscard]] Machine<Real>& at(std::size_t id) const { return *places_[id]; }
+
   std::deque<Machine<Real>> parts;
 
  private:
@@ -130,6 +132,7 @@ class Run {
 
   void make_parts(const Solver& solver) {
     parts.clear();
+    places_.clear();
     solver_ = solver;
     for (std::size_t i = 0; i < plan_.system.parts.size(); ++i) {
       parts.emplace_back(
@@ -137,6 +140,7 @@ class Run {
           [this, i](std::size_t event, Happening what, const std::vector<Real>& before) {
             on_row(i, event, what, before);
           });
+      places_.push_back(&parts.back());
       if (options_.record[Record::events])
         parts.back().state.before.resize(1 + plan_.system.parts[i].states.size());
     }
@@ -164,40 +168,40 @@ class Run {
                                 static_cast<std::size_t>(what),
                             before);
     }
-    parts[part].state.count_row(true);
+    at(part).state.count_row(true);
     if (options_.max_events && rows() == static_cast<double>(*options_.max_events))
       throw LimitReached();
   }
 
   void move(std::size_t id) {
-    now_ = parts[id].due();
+    now_ = at(id).due();
     if (recording_) recording_->approach(now_, false);
-    parts[id].move_to(now_);
+    at(id).move_to(now_);
   }
 
   void resolve(std::size_t id) {
-    const State<Real>& state = parts[id].state;
+    const State<Real>& state = at(id).state;
     const Real rows_before = state.rows;
-    if (parts[id].resolve() && recording_ && (state.rows > rows_before || state.steps > 0))
+    if (at(id).resolve() && recording_ && (state.rows > rows_before || state.steps > 0))
       recording_->leave(now_);
     note_stop(id);
   }
 
   void note_stop(std::size_t id) {
-    const std::optional<std::size_t>& event = parts[id].instant.stopped_by();
+    const std::optional<std::size_t>& event = at(id).instant.stopped_by();
     if (!event) return;
     stopped_by_ = {id, *event};
     status_ = Status::stopped;
   }
 
   void plan(std::size_t id) {
-    parts[id].plan();
+    at(id).plan();
     const auto is_eventless = [](const Machine<Real>& part) {
       return part.state.stage <= stage::settled && !is_finite(part.state.limit.value()) &&
              part.stepper->is_eventless();
     };
     if (!plan_.until && std::ranges::all_of(parts, is_eventless)) status_ = Status::done;
-    if (!status_ && index_from(parts[id].state.steps) % 64 == 63) keep_in_touch(parts[id]);
+    if (!status_ && index_from(at(id).state.steps) % 64 == 63) keep_in_touch(at(id));
   }
 
   void keep_in_touch(const Machine<Real>& part) {
@@ -226,6 +230,7 @@ class Run {
   const Plan& plan_;
   const RunOptions& options_;
   Solver solver_;
+  std::vector<Machine<Real>*> places_;  // A deque is slow to index.
   std::optional<RecordWriter> writer_;
   std::optional<Recording<Real>> recording_;
   std::size_t index_ = 0;

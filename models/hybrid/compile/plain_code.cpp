@@ -77,11 +77,17 @@ std::optional<PlainCode::Action> action_of(const Part& part, const Mode& mode, s
   return action;
 }
 
-Routine routine_for(const Tape& tape, const std::vector<Slot>& slots) {
-  return {tape.code_for(slots, true), tape.code_for(slots, false)};
+Routine routine_for(const Tape& tape, const std::vector<Slot>& slots,
+                    const std::unordered_set<Slot>& with_errors) {
+  Routine routine{tape.code_for(slots, true), tape.code_for(slots, false)};
+  std::erase_if(routine.errors, [&](const Tape::Instruction& instruction) {
+    return with_errors.contains(instruction.out);
+  });
+  return routine;
 }
 
-Refresh refresh_after(std::unordered_set<Slot> changed, const Regime& regime) {
+// Adds all that changes to `changed`.
+Refresh refresh_after(std::unordered_set<Slot>& changed, const Regime& regime) {
   Refresh refresh;
   for (const auto* inputs : {&regime.tape.steady_inputs, &regime.tape.moving_inputs})
     std::ranges::copy_if(*inputs, std::back_inserter(refresh.inputs),
@@ -117,16 +123,19 @@ std::optional<PlainCode> draft_plain_code(const Part& part, std::size_t mode, co
 
 void complete_plain_code(PlainCode& code, const Regime& regime) {
   const Tape& tape = regime.tape;
+  std::unordered_set<Slot> with_errors;
+  for (const Tape::Instruction& instruction : regime.guard_code)
+    with_errors.insert(instruction.out);
   for (PlainCode::Speed& speed : code.speeds) {
     speed.slot = tape.slot(speed.slot);
-    speed.routine = routine_for(tape, {speed.slot});
+    speed.routine = routine_for(tape, {speed.slot}, with_errors);
   }
   std::unordered_set<std::size_t> assigned;
   for (std::optional<PlainCode::Action>& action : code.actions) {
     if (!action) continue;
     std::vector<Slot> slots;
     for_each_slot(*action, [&](Slot& node) { slots.push_back(node = tape.slot(node)); });
-    action->routine = routine_for(tape, slots);
+    action->routine = routine_for(tape, slots, with_errors);
     for (const PlainCode::Assignment& assignment : action->assignments)
       assigned.insert(assignment.variable);
     if (!action->impact) continue;
@@ -139,6 +148,8 @@ void complete_plain_code(PlainCode& code, const Regime& regime) {
   std::unordered_set<Slot> changed;
   for (const Node latch : tape.latches) changed.insert(tape.slot(latch));
   code.after_switch = refresh_after(changed, regime);
+  static_cast<void>(Tape::affected(tape.occasional, changed));
+  for (PlainCode::Speed& speed : code.speeds) speed.has_switches = changed.contains(speed.slot);
   changed.clear();
   for (const auto* inputs : {&tape.steady_inputs, &tape.moving_inputs}) {
     for (const auto& [slot, variable] : *inputs) {

@@ -11,7 +11,8 @@ namespace carom::hybrid {
 
 struct Regime;
 
-/// Instructions for some values that a step does not need, and those on which their errors depend.
+/// Instructions for some values that a step does not need, and those on which their errors depend
+/// and the guards do not.
 struct Routine {
   Tape::Code values, errors;
 };
@@ -27,6 +28,7 @@ struct PlainCode {
   struct Speed {
     Slot slot = 0;
     Routine routine{};
+    bool has_switches = false;
   };
 
   struct Assignment {

@@ -39,8 +39,8 @@ class FirstRoot {
       const Number& side = phase.sides[k];
       const Number start = (value - phase.offset_near(guard, value)) * side;
       const Number factor = work.series[guard.factor] * side;
-      const Mask open = lanes && !(stays_positive(start, factor) && phase.known_roots[k] == 0.0 &&
-                                   is_finite(value));
+      const Mask open =
+          lanes && !(stays_positive(start, factor, phase.known_roots[k]) && is_finite(value));
       if (!any(open)) continue;
       work.find_errors(phase);
       const Mask asleep = open && (side == 0.0 || !is_finite(value));
@@ -79,13 +79,16 @@ class FirstRoot {
     const Number late = (linear + linear + quadratic) * (1.0 / 3);
     const Number last = linear + quadratic + cubic;
     const Number rest = size_at(c.subspan(4), part_) * (square * square);
-    const Number margin = rest + (abs(linear) + abs(quadratic) + abs(cubic) + rest) * 1e-4;
-    lowest_ = smaller(smaller(early, late), smaller(last, Number(0.0))) - margin;
-    highest_ = larger(larger(early, late), larger(last, Number(0.0))) + margin;
+    const Number margin = (abs(linear) + abs(quadratic) + abs(cubic) + rest) * 1e-4;
+    lowest_ = smaller(Number(last - rest), smaller(early, late)) - margin;
+    highest_ = larger(Number(last + rest), larger(early, late)) + margin;
   }
 
-  [[nodiscard]] Mask stays_positive(const Number& start, const Number& factor) const {
-    return multiply_add(factor, select(factor < 0.0, highest_, lowest_), start) > 0.0;
+  [[nodiscard]] Mask stays_positive(const Number& start, const Number& factor,
+                                    const Number& known_roots) const {
+    const Number change = factor * select(factor < 0.0, highest_, lowest_);
+    return (known_roots == 0.0 && start > 0.0 && start + change > 0.0) ||
+           (known_roots == 1.0 && change > 0.0);
   }
 
   [[nodiscard]] std::size_t known_roots(const Candidate& candidate) const {
@@ -148,8 +151,9 @@ class FirstRoot {
                                         : touches ? 1
                                                   : 0),
                 Real(0.0));
-    if (const auto crossing =
-            finder_.find(alone_, noise, lane_of(shortest_, candidate.lane), known > 0))
+    if (const auto crossing = fused<Real>([&] {
+          return finder_.find(alone_, noise, lane_of(shortest_, candidate.lane), known > 0);
+        }))
       return offer(candidate, *crossing);
     const Real one(1.0);
     if (value_at<Real>(alone_, one) <= size_at<Real>(alone_, one) * lane_of(blur_, candidate.lane))

@@ -53,7 +53,7 @@ class Machine {
     if (state.stage <= stage::settled) return false;
     if (state.stage == stage::arrived && !classical_) {
       state.values(state.x);
-      plain_.begin(state.work(), true);
+      fused<Real>([&] { plain_.begin(state.work(), true); });
       state.note_plain_change();
     }
     if (state.stage == stage::fired) {
@@ -64,7 +64,7 @@ class Machine {
     }
     if (state.stage == stage::acted && !classical_) {
       state.evaluate_for_step();
-      plain_.finish(state.work(), true);
+      fused<Real>([&] { plain_.finish(state.work(), true); });
       state.note_plain_change();
     }
     if (state.stage != stage::settled) instant.resolve(stepper->scale());

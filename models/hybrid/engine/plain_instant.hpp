@@ -77,6 +77,7 @@ class PlainInstant {
     plain_ = lanes;
     before_acting_ = before_acting;
     journal_.clear();
+    has_speed_.assign(work.regime.guards.size(), 0);
   }
 
   void change(const Mask& lanes, Number& target, const Number& value) {
@@ -135,7 +136,7 @@ class PlainInstant {
       // Two guards at zero may be a tie, or a corner.
       if (before_acting_ || part_.contacts > 0) require(verdict.at_zero, is_pinned);
       const PlainCode::Speed& speed = work_->regime.plain->speeds[k];
-      work_->run(speed.routine);
+      if (std::exchange(has_speed_[k], 1) == 0 || speed.has_switches) work_->run(speed.routine);
       require(verdict.at_zero, abs(work_->series[speed.slot]) > work_->error(speed.slot) * 0x1p24);
       assign(verdict.at_zero, verdict.sign,
              select(work_->series[speed.slot] > 0.0, Number(1.0), Number(-1.0)));
@@ -266,6 +267,7 @@ class PlainInstant {
   Mask plain_{};  // The lanes that are still so.
   bool before_acting_ = false;
   std::vector<std::size_t> triggers_;
+  std::vector<std::uint8_t> has_speed_;              // By guard.
   std::vector<std::pair<Number*, Number>> journal_;  // What to put back in the others.
 };
 

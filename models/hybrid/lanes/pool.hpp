@@ -46,11 +46,10 @@ class Pool {
 
   struct Job {
     Job(Batch<double>& batch, Recorder* recorder) : run(batch, recorder) {}
-    [[nodiscard]] Machine<double>& machine() const { return *moving; }
+    [[nodiscard]] Machine<double>& machine() const { return run.at(part); }
 
     Run<double> run;
     std::size_t part = 0;
-    Machine<double>* moving = nullptr;
   };
 
   struct Station {
@@ -175,10 +174,8 @@ class Pool {
   void place(Job& job) {
     Run<double>& run = job.run;
     while (!run.is_over() && job.part < run.parts.size() && run.has_ended(job.part)) ++job.part;
-    if (!run.is_over() && job.part < run.parts.size()) {
-      job.moving = &run.parts[job.part];
+    if (!run.is_over() && job.part < run.parts.size())
       return station_of(job.machine().state.regime()).queue.push_back(&job);
-    }
     // Where one part ends the run, the others must be found as they were then.
     if (run.is_over() && run.parts.size() > 1) {
       ++redone_;
