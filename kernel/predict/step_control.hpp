@@ -34,24 +34,21 @@ class StepControl {
   using Mask = MaskOf<Number>;
   static constexpr double most_growth = 16;
 
-  // The first term left out is some 40 times smaller than the last two.
+  // The first term left out is some 40 times smaller than the last two, and so below rounding.
   StepControl(const Number& tolerance, std::size_t order)
-      : tolerance_(tolerance * 16.0), order_(order) {}
+      : tolerance_(tolerance * 6.0), order_(order) {}
 
-  /// The last terms of c must stay below the tolerance, times `slack`, of its first. `first` stands
-  /// in for the size of c[0]. Says where it is the worst yet, of the lanes in which it `counts`.
-  Mask bound_error(const Number* c, const Number& first, const Mask& counts, double slack = 1,
-                   std::size_t missing_terms = 0) {
-    const std::size_t last = order_ - missing_terms;
-    const Number tail = abs(c[last]) + abs(c[last - 1]);
-    Number head = (first + abs(c[1])) + (abs(c[2]) + abs(c[3]));
-    for (std::size_t k = 4; k + 2 <= last && any(head == 0.0 && tail != 0.0); ++k)
-      head = select(head == 0.0, Number(abs(c[k])), head);
-    broken_ = broken_ || (counts && !is_finite(tail));
-    const Number excess = tail / (head * slack + 0x1p-1010);  // Below this, rounding is absolute.
-    const Mask worst = counts && head != 0.0 && excess > worst_;
-    worst_ = select(worst, excess, worst_);
-    return worst;
+  /// The last two of the `terms` of c must stay below the tolerance, times `slack`, of its first.
+  /// Says where it is the worst yet, of the lanes in which it `counts`.
+  Mask bound_error(const Number* c, std::size_t terms, const Mask& counts, double slack = 1) {
+    const Number tail = abs(c[terms - 1]) + abs(c[terms - 2]);
+    return weigh(tail, head_of(c, terms, abs(c[0]), Number(1.0), tail) * slack, counts);
+  }
+
+  /// The same for the series that starts with `value`, and goes on as `factor` times c.
+  void bound_error(const Number& value, const Number& factor, const Number* c, const Mask& counts) {
+    const Number tail = (abs(c[order_]) + abs(c[order_ - 1])) * abs(factor);
+    weigh(tail, head_of(c, order_ + 1, abs(value), abs(factor), tail), counts);
   }
 
   /// The operand of an exponential must not come much nearer to zero: from far away, the series of
@@ -87,6 +84,22 @@ class StepControl {
   }
 
  private:
+  static Number head_of(const Number* c, std::size_t terms, const Number& first,
+                        const Number& weight, const Number& tail) {
+    Number head = multiply_add(weight, Number(abs(c[1]) + abs(c[2]) + abs(c[3])), first);
+    for (std::size_t k = 4; k + 2 < terms && any(head == 0.0 && tail != 0.0); ++k)
+      head = select(head == 0.0, Number(weight * abs(c[k])), head);
+    return head;
+  }
+
+  Mask weigh(const Number& tail, const Number& head, const Mask& counts) {
+    broken_ = broken_ || (counts && !is_finite(tail));
+    const Number allowed = head + 0x1p-1010;  // Below this, rounding is absolute.
+    const Mask worst = counts && head != 0.0 && tail > worst_ * allowed;
+    if (any(worst)) worst_ = select(worst, Number(tail / allowed), worst_);
+    return worst;
+  }
+
   Number tolerance_;
   Number worst_ = Number(0.0);
   Number limit_ = Number(most_growth);

@@ -34,16 +34,15 @@ class Stride {
     for (std::size_t i = 1; i < regime.flow_variables.size(); ++i) {
       const Number* c = &series[regime.tape.flows[i].state];
       good = good && is_finite(c[1]);
-      const Mask worst = control.bound_error(c, abs(c[0]), lanes);
+      const Mask worst = control.bound_error(c, series.order() + 1, lanes);
       if constexpr (lanes_in<Number> == 1)
         assign(worst, limiting, Number(static_cast<double>(regime.flow_variables[i])));
     }
     // A guard may have no value where it does not apply, as in the untaken branch of an if.
     const auto bound = [&](const auto& traced, const Mask& counts) {
       const Number& value = series[traced.slot];
-      const Number& factor = series[traced.factor];
-      control.bound_error(&series[traced.series], abs(value / factor),
-                          counts && is_finite(value) && factor != 0.0);
+      control.bound_error(value, series[traced.factor], &series[traced.series],
+                          counts && is_finite(value));
     };
     for (std::size_t k = 0; k < regime.guards.size(); ++k) {
       const Guard& guard = regime.guards[k];
@@ -52,8 +51,7 @@ class Stride {
     }
     for (const Regime::Peak& peak : regime.peaks) bound(peak, lanes);
     for (const Slot slot : regime.tape.singular)
-      control.bound_error(&series[slot], abs(series[slot]), lanes && is_finite(series[slot]),
-                          0x1p28, 1);
+      control.bound_error(&series[slot], series.order(), lanes && is_finite(series[slot]), 0x1p28);
     for (const Slot slot : regime.tape.saturating) control.bound_approach(&series[slot]);
     reach = control.reach();
     exact = regime.tape.saturating.empty() ? control.exact() : Mask{};
