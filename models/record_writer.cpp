@@ -40,16 +40,19 @@ void RecordWriter::begin_row(Record kind) {
   column_ = 0;
 }
 
-double decimal_multiple(double count, double step) {
-  // Whole numbers below 2^53 and powers of ten up to 1e22 are exact, so this rounds only once.
+std::pair<double, double> as_decimal_fraction(double value) {
   double scale = 1;
   for (int places = 0; places <= 22; ++places, scale *= 10) {
-    const double digits = std::round(step * scale);
-    if (digits / scale == step) {
-      return digits * count < 0x1p53 ? digits * count / scale : count * step;
-    }
+    const double digits = std::round(value * scale);
+    if (digits / scale == value) return {digits, scale};
   }
-  return count * step;
+  return {value, 1};
+}
+
+double decimal_multiple(double count, double step) {
+  // Whole numbers below 2^53 and powers of ten up to 1e22 are exact, so this rounds only once.
+  const auto [digits, scale] = as_decimal_fraction(step);
+  return digits * count < 0x1p53 ? digits * count / scale : count * step;
 }
 
 TimeGrid::TimeGrid(const RunOptions& options, double start)

@@ -55,6 +55,9 @@ class TimeGrid {
   double next_ = 0;
 };
 
+/// The shortest digits and the power of ten whose quotient is `value`, or else `value` and 1.
+std::pair<double, double> as_decimal_fraction(double value);
+
 /// count * step, where step is read as the decimal that it was written as: 3 * 0.1 is 0.3.
 double decimal_multiple(double count, double step);
 

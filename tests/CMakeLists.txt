@@ -17,6 +17,7 @@ add_executable(carom_tests
   models/hybrid_answers.cpp
   models/hybrid_files.cpp
   models/hybrid_hazards.cpp
+  models/hybrid_lanes.cpp
   models/input.cpp
   models/mechanism_answers.cpp
   models/mechanism_hazards.cpp

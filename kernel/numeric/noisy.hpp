@@ -53,6 +53,16 @@ Real error_after_jump(const Real& before, const Real& after, const Real& error) 
   return larger(error, Real(epsilon<Real>() * 4.0 * larger(Real(abs(before)), Real(abs(after)))));
 }
 
+template <class Real>
+bool is_identical(const Real& a, const Real& b) {
+  using std::signbit;
+  return a == b && signbit(a) == signbit(b);
+}
+template <class Real>
+bool is_identical(const Noisy<Real>& a, const Noisy<Real>& b) {
+  return is_identical(a.value, b.value) && a.error == b.error;
+}
+
 /// Zero, or within its error of it.
 template <class Real>
 auto is_nothing(const Real& number) {

@@ -50,6 +50,11 @@ class SimpleCrossing {
     if (!any(crosses)) return result;
 
     Number x = (place + above / (above - below)) / static_cast<double>(p.size() - 1);
+    // Near the start, where that may be many times too far, the first three terms tell more.
+    const Number root = sqrt(Number(p[1] * p[1] - p[0] * p[2] * 4.0));
+    const Number early =
+        select(p[1] < 0.0, Number(p[0] * 2.0 / (root - p[1])), Number((p[1] + root) / p[2] * -0.5));
+    x = select(place < 2.0 && early > 0.0 && early < 0.125, early, x);
     Number slope(0.0);
     Mask open = crosses;
     for (int round = 0; round < 8 && any(open); ++round) {

@@ -51,6 +51,17 @@ class Taylor {
     execute(tape_.steady);
   }
 
+  /// The same, but with no work if all is as it was at the last call.
+  template <class Input, class Level>
+  void update_steady(const Input& input, const Level& level) {
+    bool same = std::exchange(has_steady_, true);
+    for (const auto& [slot, index] : tape_.steady_inputs)
+      same = same && is_identical((*this)[slot], input(index));
+    for (std::size_t i = 0; i < latch_slots_.size(); ++i)
+      same = same && is_identical((*this)[latch_slots_[i]], Number(level(i)));
+    if (!same) set_steady(input, level);
+  }
+
   /// Computes the other values.
   template <class Input>
   void set_moving(const Input& input) {
@@ -108,6 +119,7 @@ class Taylor {
   std::vector<Number*> cells_;
   Expansion<Real, Number> expansion_;
   std::vector<Slot> latch_slots_;
+  bool has_steady_ = false;
 };
 
 }  // namespace carom

@@ -153,6 +153,7 @@ class PartCompiler {
 
     if (!event.go_to.empty()) rule.go_to = mode_named(event.go_to);
     rule.stop = event.stop;
+    if (rule.trigger == EventRule::every) part_.periodic.push_back(part_.events.size());
     part_.events.push_back(std::move(rule));
     events_.push_back(std::move(parsed));
   }

@@ -22,7 +22,17 @@ void for_each_slot(PlainCode::Action& action, const Visit& visit) {
   }
 }
 
-// A plain instant leaves the schedule as it is.
+std::vector<PlainCode::Action*> actions_in(PlainCode& code) {
+  std::vector<PlainCode::Action*> actions;
+  for (auto* list : {&code.actions, &code.periodic}) {
+    for (std::optional<PlainCode::Action>& action : *list) {
+      if (action) actions.push_back(&*action);
+    }
+  }
+  return actions;
+}
+
+// Plain instants need times and periods that no event can change.
 bool has_fixed_schedule(const Part& part) {
   for (std::size_t event = 0; event < part.events.size(); ++event) {
     if (!part.events[event].is_timed()) continue;
@@ -116,8 +126,11 @@ std::optional<PlainCode> draft_plain_code(const Part& part, std::size_t mode, co
     auto& action = code.actions.emplace_back();
     if (guard.kind == Guard::event)
       action = action_of(part, part.modes[mode], guard.owner, speed, graph);
-    if (action) for_each_slot(*action, [&](Node node) { request.occasional.push_back(node); });
   }
+  for (const std::size_t event : part.periodic)
+    code.periodic.push_back(action_of(part, part.modes[mode], event, Graph::zero, graph));
+  for (PlainCode::Action* action : actions_in(code))
+    for_each_slot(*action, [&](Node node) { request.occasional.push_back(node); });
   return code;
 }
 
@@ -131,8 +144,7 @@ void complete_plain_code(PlainCode& code, const Regime& regime) {
     speed.routine = routine_for(tape, {speed.slot}, with_errors);
   }
   std::unordered_set<std::size_t> assigned;
-  for (std::optional<PlainCode::Action>& action : code.actions) {
-    if (!action) continue;
+  for (PlainCode::Action* action : actions_in(code)) {
     std::vector<Slot> slots;
     for_each_slot(*action, [&](Slot& node) { slots.push_back(node = tape.slot(node)); });
     action->routine = routine_for(tape, slots, with_errors);

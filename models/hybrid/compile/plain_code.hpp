@@ -52,8 +52,9 @@ struct PlainCode {
     Routine routine{};
   };
 
-  std::vector<Speed> speeds;                   ///< By guard.
-  std::vector<std::optional<Action>> actions;  ///< By guard, for an event that can be plain.
+  std::vector<Speed> speeds;                    ///< By guard.
+  std::vector<std::optional<Action>> actions;   ///< By guard, for an event that can be plain.
+  std::vector<std::optional<Action>> periodic;  ///< As in Part.
   Refresh after_switch, after_reset;
   bool has_timers = false;
 };

@@ -97,6 +97,7 @@ struct Part {
   std::vector<std::size_t> coordinates, velocities;  ///< The variables of a mechanism.
   std::vector<EventRule> events;                     ///< The contacts come first.
   std::size_t contacts = 0;
+  std::vector<std::size_t> periodic;  ///< The `every` events.
   std::vector<Mode> modes;
   std::size_t constants = 0;
 

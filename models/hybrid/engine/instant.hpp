@@ -212,7 +212,7 @@ class Instant final : private ContactLog {
   }
 
   void find_timed() {
-    state_.limit = state_.end;
+    state_.limit = state_.appointment = state_.end;
     for (std::size_t event = 0; event < events_.size(); ++event) {
       Status& status = events_[event];
       if (state_.regime().event_modes[event] == Regime::none) {
@@ -220,8 +220,10 @@ class Instant final : private ContactLog {
         state_.tallies[event].offset = Real(0.0);
       } else if (rule(event).is_timed()) {
         const Real value = judge_.value(state_.regime().event_slots[event]).value;
-        if (status.timer.take_if_due(state_, rule(event), value)) due_.push_back({event});
-        const auto later = status.timer.next(state_, rule(event), value);
+        if (status.timer.take_if_due(state_, event, value)) due_.push_back({event});
+        const auto later = status.timer.next(state_, event, value);
+        if (later && rule(event).trigger == EventRule::at && *later < state_.appointment)
+          state_.appointment = *later;
         if (later && *later < state_.limit) state_.limit = *later;
       }
     }

@@ -56,6 +56,21 @@ struct Tally {
   Number restitution = Number(1.0);
 };
 
+/// The schedule of an `every` event. Its period is `digits` / `scale`, as a decimal if it is one,
+/// so that 3 * 0.1 is 0.3.
+template <class Number>
+struct Periodic {
+  [[nodiscard]] Time<Number> due(const Number& start) const {
+    const Number product = digits * count;
+    return Time<Number>(start) +
+           select(product < 0x1p53, Number(product / scale), Number(count * (digits / scale)));
+  }
+
+  Number count = Number(1.0);  ///< Of the periods until it next fires.
+  Number digits = Number(missing);
+  Number scale = Number(1.0);
+};
+
 template <class Number>
 struct Phase {
   using Mask = MaskOf<Number>;
@@ -125,6 +140,7 @@ struct Phase {
   std::vector<Number> before;   ///< The first of x before a plain event, if events are recorded.
   std::vector<Number> peaks;
   std::vector<Tally<Number>> tallies;
+  std::vector<Periodic<Number>> periodic;
 
   // These belong to the regime.
   std::vector<Number> levels;  ///< Of the latches.
@@ -136,8 +152,8 @@ struct Phase {
   std::vector<Number> dead_zones;
 
   Time<Number> clock, last_instant;
-  Time<Number> limit,
-      end;  ///< The limit is the next timed event, or the end. Both may be infinite.
+  /// The next `at` event or the end, and the same or the next `every` event. All may be infinite.
+  Time<Number> end, appointment, limit;
   Number start_time{0.0}, span{0.0};
   Number next_scale{0.0}, last_step{0.0};
   Number stage{0.0}, trigger{0.0};

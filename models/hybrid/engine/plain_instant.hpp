@@ -23,8 +23,7 @@ class PlainInstant {
     const Number crowd =
         select(since > phase_.rounding() * 0x1p16, Number(0.0), Number(phase_.crowd + 1.0));
     open(work, lanes && since > phase_.rounding() * 64.0 && crowd < 256.0, true);
-    if (work.regime.plain->has_timers)
-      plain_ = plain_ && phase_.limit - phase_.clock > phase_.slack() * 64.0;
+    if (work.regime.plain->has_timers) require_lone_timer();
     pin_triggers();
     settle_switches();
     judge_events();
@@ -33,12 +32,12 @@ class PlainInstant {
 
     Mask fired{};
     Mask routine{};
-    for (const std::size_t k : triggers_) {
-      const Mask acted = act(k);
-      const EventRule& rule = part_.events[work.regime.guards[k].owner];
+    const auto note = [&](const Mask& acted, std::size_t event) {
       fired = fired || acted;
-      if (!rule.go_to && !rule.stop) routine = routine || acted;
-    }
+      if (!part_.events[event].go_to && !part_.events[event].stop) routine = routine || acted;
+    };
+    for (const std::size_t k : triggers_) note(act(k), guards()[k].owner);
+    for (std::size_t i = 0; i < part_.periodic.size(); ++i) note(tick(i), part_.periodic[i]);
     assign(plain_, phase_.crowd, crowd);
     assign(plain_, phase_.last_instant, phase_.clock);
     close(lanes, select(fired, Number(stage::fired), Number(stage::settled)));
@@ -95,6 +94,37 @@ class PlainInstant {
 
   void require(const Mask& lanes, const Mask& condition) {
     plain_ = plain_ && (!lanes || condition);
+  }
+
+  // A timed event is plain if it is periodic, and nothing else is near.
+  void require_lone_timer() {
+    const Number near = phase_.slack() * 64.0;
+    plain_ = plain_ && phase_.appointment - phase_.clock > near;
+    Mask taken = phase_.trigger >= 0.0;
+    for (const Periodic<Number>& schedule : phase_.periodic) {
+      const Number wait = schedule.due(phase_.start_time) - phase_.clock;
+      require(wait <= near, wait == 0.0 && !taken && schedule.digits > near * schedule.scale);
+      taken = taken || wait <= near;
+    }
+  }
+
+  Mask tick(std::size_t index) {
+    Periodic<Number>& schedule = phase_.periodic[index];
+    const Mask due = plain_ && schedule.due(phase_.start_time) - phase_.clock == 0.0;
+    const auto& action = work_->regime.plain->periodic[index];
+    if (!action) require(due, Mask{});
+    if (!any(due && plain_)) return {};
+    work_->run(action->routine);
+    const Mask fires = reset(*action, due && work_->series[action->condition] != 0.0);
+    phase_.count_firing(fires, part_.periodic[index]);
+    assign(fires, phase_.pinned, Number(static_cast<double>(part_.periodic[index])));
+    assign(due && plain_, schedule.count, Number(schedule.count + 1.0));
+    assign(due && plain_, phase_.limit, phase_.appointment);
+    for (const Periodic<Number>& each : phase_.periodic) {
+      const Time<Number> next = each.due(phase_.start_time);
+      assign(due && plain_ && next - phase_.limit < 0.0, phase_.limit, next);
+    }
+    return fires;
   }
 
   void pin_triggers() {

@@ -39,9 +39,10 @@ class State : public Phase<Real> {
     this->largest.assign(part.moving.size(), Real(0.0));
     this->peaks.assign(part.modes.front().peaks.size(), Real(-infinity));
     this->tallies.assign(part.events.size(), {});
+    this->periodic.assign(part.periodic.size(), {});
     this->start_time = time;
     this->set_clock(this->last_instant = Time<Real>(time));
-    this->limit = this->end = Time<Real>(end_time);
+    this->limit = this->appointment = this->end = Time<Real>(end_time);
     this->span = end_time > time && is_finite(end_time) ? Real(end_time - time) : Real(1.0);
     this->next_scale = this->span / 16;
     this->stage = stage::acted;
@@ -83,10 +84,9 @@ class State : public Phase<Real> {
 
   /// Call after a change to a level or to a state without an equation, and after another run's
   /// turn.
-  void touch_steady() { steady_ready_ = jets_ready_ = moving_ready_ = false; }
+  void touch_steady() { steady_ready_ = moving_ready_ = false; }
   /// After a plain instant has had its go, which keeps the values up to date if it succeeds.
   void note_plain_change() {
-    jets_ready_ = false;
     steady_ready_ = moving_ready_ = this->stage == stage::settled || this->stage == stage::fired;
   }
 
@@ -108,8 +108,7 @@ class State : public Phase<Real> {
   Jets& noisy_values() {
     Jets& jets = now_->jets ? *now_->jets : now_->jets.emplace(regime().tape, interpreters.order);
     const auto input = [&](std::size_t i) { return Noisy<Real>(x[i], error[i]); };
-    if (!std::exchange(jets_ready_, true))
-      jets.set_steady(input, [&](std::size_t i) { return levels[i]; });
+    jets.update_steady(input, [&](std::size_t i) { return levels[i]; });
     jets.set_moving(input);
     return jets;
   }
@@ -117,8 +116,8 @@ class State : public Phase<Real> {
   /// The definitions, and what the outputs need.
   void read_shown(const std::vector<Real>& at, std::vector<Real>& shown) const {
     const auto input = [&](std::size_t i) -> const Real& { return at[i]; };
-    now_->shown.set_steady(input,
-                           [&](std::size_t i) { return level_of(regime().shown_tape.latches[i]); });
+    now_->shown.update_steady(
+        input, [&](std::size_t i) { return level_of(regime().shown_tape.latches[i]); });
     now_->shown.set_moving(input);
     shown.clear();
     for (const auto& slot : regime().shown)
@@ -133,7 +132,7 @@ class State : public Phase<Real> {
     auto& [program, values, chosen] = interpreters.of(regime().event_modes[event], event);
     // A switch may depend on others, so each pass settles one more depth of them.
     for (bool changed = true; std::exchange(changed, false);) {
-      values.set_steady(input, [&, &chosen = chosen](std::size_t i) { return chosen[i]; });
+      values.update_steady(input, [&, &chosen = chosen](std::size_t i) { return chosen[i]; });
       values.set_moving(input);
       for (std::size_t i = 0, kink = 0; i < chosen.size(); ++i) {
         const Node node = program.tape.latches[i];
@@ -204,7 +203,6 @@ class State : public Phase<Real> {
   std::vector<Real> kept_;
   bool steady_ready_ = false;
   bool moving_ready_ = false;
-  bool jets_ready_ = false;
 };
 
 }  // namespace carom::hybrid

@@ -16,12 +16,18 @@ class Stride {
       : phase_(phase), tolerance_(tolerance), longest_(longest) {}
 
   /// The workspace must have the values of the phase.
-  void expand(Workspace<Number>& work) const {
-    for (std::size_t i = 1; i < phase_.dead_zones.size(); ++i) {
-      Number& rate = work.series[work.regime.tape.flows[i].rate];
-      assign(abs(rate) <= phase_.dead_zones[i], rate, Number(0.0));
+  void expand(Workspace<Number>& work) {
+    const std::vector<Tape::Flow>& flows = work.regime.tape.flows;
+    rates_.clear();
+    for (std::size_t i = 0; i < phase_.dead_zones.size(); ++i) {
+      Number& rate = work.series[flows[i].rate];
+      assign(abs(rates_.emplace_back(rate)) <= phase_.dead_zones[i], rate, Number(0.0));
     }
     work.series.expand(scale, 1, work.series.order());
+    // A steady rate would keep the zero beyond this step.
+    for (std::size_t i = rates_.size(); i-- > 0;) {
+      if (!flows[i].is_copy) work.series[flows[i].rate] = rates_[i];
+    }
   }
 
   /// Sets `reach`. Returns those of `lanes` in which the solution has a series.
@@ -181,14 +187,16 @@ class Stride {
       const Real& term = alone_.emplace_back(lane_of(curve_[k], lane));
       if (k > 0 && (term != 0 || !slope_.empty())) slope_.push_back(term * static_cast<double>(k));
     }
-    for (const Real& x : isolator_.sign_changes(slope_))
-      peak = larger(peak, value_at<Real>(alone_, x));
+    fused<Real>([&] {
+      for (const Real& x : isolator_.sign_changes(slope_))
+        peak = larger(peak, value_at<Real>(alone_, x));
+    });
   }
 
   Phase<Number>& phase_;
   Number tolerance_, longest_;
   FirstRoot<Number, Narrow> roots_;
-  std::vector<Number> ends_, curve_;
+  std::vector<Number> rates_, ends_, curve_;
   std::vector<Real> alone_, slope_;
   RootIsolator<Real> isolator_;
 };

@@ -14,40 +14,47 @@ namespace carom::hybrid {
 template <class Real>
 class Timer {
  public:
-  std::optional<Time<Real>> next(const State<Real>& state, const EventRule& rule,
-                                 const Real& value) {
+  std::optional<Time<Real>> next(State<Real>& state, std::size_t event, const Real& value) {
+    using std::ceil, std::floor;
+    const EventRule& rule = state.part.events[event];
     if (rule.trigger == EventRule::at) {
       const bool passed = fired_with_ == value || state.clock - Time<Real>(value) > state.slack();
       return is_finite(value) && !passed ? std::optional(Time<Real>(value)) : std::nullopt;
     }
-    if (!(value > 16 * state.slack()) || !is_finite(value)) {
+    if (!(value > 16 * state.slack()) || !is_finite(value))
       state.fail(
           fmt::format("the period of the event {} is {}", rule.name, static_cast<double>(value)));
-    }
+    Periodic<Real>& schedule = schedule_of(state, event);
     if (fired_with_ && *fired_with_ != value) {
       // A new period counts from the start too, and first fires after now.
-      periods_ = std::floor(static_cast<double>((state.elapsed() + 2 * state.slack()) / value)) + 1;
+      schedule.count = floor((state.elapsed() + 2 * state.slack()) / value) + 1;
       fired_with_ = value;
     }
-    periods_ = std::max(
-        periods_, std::ceil(static_cast<double>((state.elapsed() - 2 * state.slack()) / value)));
-    if constexpr (std::is_same_v<Real, double>) {
-      return Time<Real>(state.start_time) + decimal_multiple(periods_, value);
-    } else {
-      return Time<Real>(state.start_time) + Real(periods_ * value);
+    schedule.count =
+        larger<Real>(schedule.count, ceil((state.elapsed() - 2 * state.slack()) / value));
+    if (schedule.digits / schedule.scale != value) {
+      schedule.digits = value;
+      if constexpr (std::is_same_v<Real, double>)
+        std::tie(schedule.digits, schedule.scale) = as_decimal_fraction(value);
     }
+    return schedule.due(state.start_time);
   }
 
-  bool take_if_due(const State<Real>& state, const EventRule& rule, const Real& value) {
-    const std::optional<Time<Real>> time = next(state, rule, value);
+  bool take_if_due(State<Real>& state, std::size_t event, const Real& value) {
+    const std::optional<Time<Real>> time = next(state, event, value);
     if (!time || *time - state.clock > state.slack()) return false;
     fired_with_ = value;
-    ++periods_;
+    if (state.part.events[event].trigger == EventRule::every) schedule_of(state, event).count += 1;
     return true;
   }
 
  private:
-  double periods_ = 1;
+  static Periodic<Real>& schedule_of(State<Real>& state, std::size_t event) {
+    const std::vector<std::size_t>& periodic = state.part.periodic;
+    return state.periodic[static_cast<std::size_t>(std::ranges::lower_bound(periodic, event) -
+                                                   periodic.begin())];
+  }
+
   std::optional<Real> fired_with_;
 };
 

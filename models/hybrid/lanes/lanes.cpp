@@ -50,6 +50,9 @@ void for_each_changing(Many& many, One& one, std::size_t contacts, const Visit& 
     visit(many.tallies[i].approach, one.tallies[i].approach);
     visit(many.tallies[i].restitution, one.tallies[i].restitution);
   }
+  for (std::size_t i = 0; i < one.periodic.size(); ++i)
+    visit(many.periodic[i].count, one.periodic[i].count);
+  visit(many.limit, one.limit);
   visit(many.clock, one.clock);
   visit(many.last_instant, one.last_instant);
   visit(many.next_scale, one.next_scale);
@@ -108,6 +111,7 @@ class RegimeLanes final : public Lanes {
                                     {&phase_.dead_zones, &sample.dead_zones}})
       many->assign(one->size(), Number(0.0));
     phase_.tallies.resize(sample.tallies.size());
+    phase_.periodic.resize(sample.periodic.size());
     // A lane that is never used then computes with ordinary numbers.
     for (std::size_t lane = 0; lane < Number::lanes; ++lane) RegimeLanes::load(lane, sample);
   }
@@ -121,7 +125,11 @@ class RegimeLanes final : public Lanes {
     }
     for (std::size_t i = 0; i < phase.dead_zones.size(); ++i)
       put(phase_.dead_zones[i], phase.dead_zones[i]);
-    put(phase_.limit, phase.limit);
+    for (std::size_t i = 0; i < phase.periodic.size(); ++i) {
+      put(phase_.periodic[i].digits, phase.periodic[i].digits);
+      put(phase_.periodic[i].scale, phase.periodic[i].scale);
+    }
+    put(phase_.appointment, phase.appointment);
     put(phase_.end, phase.end);
     put(phase_.start_time, phase.start_time);
     put(phase_.span, phase.span);
