@@ -11,7 +11,8 @@ add_executable(carom_bench EXCLUDE_FROM_ALL
   scaling.cpp
 )
 target_link_libraries(carom_bench PRIVATE carom::carom)
-target_compile_definitions(carom_bench PRIVATE CAROM_PROGRAM="$<TARGET_FILE:carom>")
+target_compile_definitions(carom_bench PRIVATE CAROM_PROGRAM="$<TARGET_FILE:carom>"
+  CAROM_MODELS="${CMAKE_CURRENT_SOURCE_DIR}/models")
 add_dependencies(carom_bench carom)
 set_source_files_properties(baselines.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
 add_subdirectory(peers)

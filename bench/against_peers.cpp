@@ -23,15 +23,20 @@ struct Workload {
 const std::vector<Workload> workloads{
     {"oscillator", "impact-oscillator", "w", "x", 0.5, 3, 200, 2048, 50, 20'000},
     {"pendulum", "double-pendulum", "a", "a", 1, 1.25, 100, 512, 5, 1000},
-    {"planets", "planets", "h0", "earth.h", 3, 10, 30, 2048, 30, 30},
+    {"planets", "planets", "h0", "earth.h", 3, 10, 30, 2048, 10, 30},
     {"toy", "tumbling-toy", "th", "x", 1, 1.2, 1, 1024, 0.2, 20},
+    {"fermi", CAROM_MODELS "/fermi-ball.toml", "stroke", "x", 0.02, 0.2, 100, 2048, 10, 100},
+    {"spring", CAROM_MODELS "/spring-pendulum.toml", "k", "r", 30, 50, 50, 1024, 3, 1000},
     {"chatter", "impact-oscillator", "w", "x", 0.15, 0.3, 200, 512, 50, 0},
 };
 
+// The values are short in binary, so that the reference run with more digits has the same.
 std::vector<double> spread(const Workload& workload, int count) {
   std::vector<double> values;
   for (int i = 0; i < count; ++i)
-    values.push_back(workload.from + (workload.to - workload.from) * (i + 0.5) / count);
+    values.push_back(
+        std::round((workload.from + (workload.to - workload.from) * (i + 0.5) / count) * 0x1p16) *
+        0x1p-16);
   return values;
 }
 
@@ -48,11 +53,12 @@ Study study_of(const Workload& workload, const std::vector<double>& values,
           files};
 }
 
-double median_error(const std::vector<double>& found, const std::vector<double>& exact) {
-  std::vector<double> errors;
-  for (std::size_t i = 0; i < exact.size(); ++i) errors.push_back(std::abs(found.at(i) - exact[i]));
-  std::ranges::sort(errors);
-  return errors[errors.size() / 2];
+// The geometric mean, in which a result that is right to the last bit counts as a quarter off.
+double mean_error(const std::vector<double>& found, const std::vector<double>& exact) {
+  double total = 0;
+  for (std::size_t i = 0; i < exact.size(); ++i)
+    total += std::log(std::abs(found.at(i) - exact[i]) + 0x1p-54 * std::abs(exact[i]));
+  return std::exp(total / static_cast<double>(exact.size()));
 }
 
 /// A peer, and as many runs as take it about a fifth of a second.
@@ -93,20 +99,20 @@ double compare_sweeps(const Workload& workload, const std::vector<std::unique_pt
     }
   }
 
-  const std::vector<double> checked = spread(workload, 64);
+  const std::vector<double> checked = spread(workload, 256);
   const auto results = [&](unsigned digits) {
     return collect(study_of(workload, checked, {.until = workload.checked_at, .digits = digits}),
                    Stream::rows)[workload.result];
   };
   const std::vector<double> exact = results(20);
   report_ratio(
-      fmt::format("{}, error {:.0e}; --simd none", workload.name, median_error(results(0), exact)),
+      fmt::format("{}, error {:.1e}; --simd none", workload.name, mean_error(results(0), exact)),
       seconds[0] * 1e6, seconds[1] * 1e6, "us");
   double against_heyoka = 0;
   for (const Rival& rival : rivals) {
     const double error =
-        median_error(rival.peer.ask(workload.name, workload.checked_at, checked).results, exact);
-    report_ratio(fmt::format("  {}, error {:.0e}", rival.peer.name, error), seconds[0] * 1e6,
+        mean_error(rival.peer.ask(workload.name, workload.checked_at, checked).results, exact);
+    report_ratio(fmt::format("  {}, error {:.1e}", rival.peer.name, error), seconds[0] * 1e6,
                  rival.seconds * 1e6, "us", goal_against(rival.peer.name));
     if (rival.peer.name == "heyoka") against_heyoka = rival.seconds / seconds[0];
   }
@@ -123,7 +129,7 @@ void compare_trajectories(const Workload& workload, Peer& peer) {
     theirs = std::min(theirs, peer.ask(workload.name, workload.long_until, value).seconds);
   }
   report_ratio(fmt::format("{} to t = {}; {}", workload.name, workload.long_until, peer.name),
-               ours * 1e3, theirs * 1e3, "ms", peer.name == "heyoka" ? 1 : 3);
+               ours * 1e6, theirs * 1e6, "us", peer.name == "heyoka" ? 1 : 0);
 }
 
 }  // namespace

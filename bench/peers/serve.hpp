@@ -34,6 +34,8 @@ Answer answer(const std::string& workload, const Values& values, double until) {
   if (workload == "oscillator") return Solver<Oscillator>::sweep(values, until);
   if (workload == "pendulum") return Solver<DoublePendulum>::sweep(values, until);
   if (workload == "toy") return Solver<TumblingToy>::sweep(values, until);
+  if (workload == "fermi") return Solver<FermiBall>::sweep(values, until);
+  if (workload == "spring") return Solver<SpringPendulum>::sweep(values, until);
   if (workload != "planets") return {};
   Answer earth = Solver<SoftBall<false>>::sweep(values, until);
   earth.seconds += Solver<SoftBall<true>>::sweep(values, until).seconds;

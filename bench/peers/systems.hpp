@@ -186,4 +186,52 @@ struct TumblingToy {
   }
 };
 
+/// The parameter is the length of the stroke.
+struct FermiBall {
+  static constexpr std::size_t states = 2, parameters = 1;
+  static constexpr std::array directions{-1, -1};
+
+  static void start(double stroke, Numbers<2>& x, Numbers<1>& p) {
+    x = {1, -6};
+    p = {stroke};
+  }
+  template <class T>
+  static std::array<T, 2> rates(const T* x, const T* /*p*/, const T& /*t*/) {
+    return {x[1], -1.0 / (x[0] + 2.0) - 0.001 * (x[1] * sqrt(1.0 + x[1] * x[1]))};
+  }
+  template <class T>
+  static std::array<T, 2> guards(const T* x, const T* p, const T& t) {
+    return {x[0] - p[0] * sin(3.0 * t), 4.0 - x[0]};
+  }
+  static void act(std::size_t event, int /*direction*/, double t, Numbers<2>& x, Numbers<1>& p) {
+    x[1] = (event == 0 ? 6 * p[0] * cos(3 * t) : 0) - x[1];
+  }
+};
+
+/// Polar coordinates, and a floor that the bob strikes.
+struct SpringPendulum {
+  static constexpr std::size_t states = 4, parameters = 1;
+  static constexpr std::array directions{-1};
+
+  static void start(double stiffness, Numbers<4>& x, Numbers<1>& p) {
+    x = {1, 1.2, 0, 0};
+    p = {stiffness};
+  }
+  template <class T>
+  static std::array<T, 4> rates(const T* x, const T* p, const T& /*t*/) {
+    return {x[2], x[3], x[0] * (x[3] * x[3]) + 9.81 * cos(x[1]) - p[0] * (x[0] - 1.0),
+            -(2.0 * (x[2] * x[3]) + 9.81 * sin(x[1])) / x[0]};
+  }
+  template <class T>
+  static std::array<T, 1> guards(const T* x, const T* /*p*/, const T& /*t*/) {
+    return {1.3 - x[0] * cos(x[1])};
+  }
+  static void act(std::size_t /*event*/, int /*direction*/, double /*t*/, Numbers<4>& x,
+                  Numbers<1>& /*p*/) {
+    const double closing = x[2] * cos(x[1]) - x[0] * x[3] * sin(x[1]);
+    x[2] -= 2 * closing * cos(x[1]);
+    x[3] += 2 * closing * sin(x[1]) / x[0];
+  }
+};
+
 }  // namespace carom::peers

@@ -111,11 +111,10 @@ class TaylorStepper final : public Stepper<Real> {
     jets.expand(Noisy<Real>(stride_.scale), 1, jets.order());
     Taylor<Real>& series = state_.values(state_.x);
     const Tape& tape = state_.regime().tape;
-    for (Slot slot = 0; slot < tape.slots.size(); ++slot) {
-      series[slot] = jets[slot].value;
-      if (slot < tape.series_slots)
-        std::ranges::transform(jets.series(slot), &series[slot], &Noisy<Real>::value);
-    }
+    for (const Tape::Instruction& instruction : tape.moving)
+      series[instruction.out] = jets[instruction.out].value;
+    for (Slot slot = 0; slot < tape.series_slots; ++slot)
+      std::ranges::transform(jets.series(slot).subspan(1), &series[slot] + 1, &Noisy<Real>::value);
   }
 
   // Gets across a branch point, where steps shrink to nothing, by Euler steps of about one

@@ -15,8 +15,13 @@ class Workspace {
         errors_(compiled.tape.slots.size(), Number(0.0)) {}
 
   void load_steady(const std::vector<Number>& x, const std::vector<Number>& levels) {
-    series.set_steady([&](std::size_t i) -> const Number& { return x[i]; },
-                      [&](std::size_t i) -> const Number& { return levels[i]; });
+    const auto input = [&](std::size_t i) -> const Number& { return x[i]; };
+    const auto level = [&](std::size_t i) -> const Number& { return levels[i]; };
+    if constexpr (lanes_in<Number> == 1) {
+      series.update_steady(input, level);
+    } else {
+      series.set_steady(input, level);
+    }
     has_steady_errors_ = false;
   }
 

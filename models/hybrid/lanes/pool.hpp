@@ -50,6 +50,7 @@ class Pool {
 
     Run<double> run;
     std::size_t part = 0;
+    double hard_instants = 0;
   };
 
   struct Station {
@@ -65,9 +66,10 @@ class Pool {
     std::vector<Job*> queue{};
   };
 
-  // Where most runs have to be done again, the lanes only cost time.
+  // The lanes only cost time where most runs have to be done again, or leave every other step.
   [[nodiscard]] bool has_more() const {
-    return next_ < batch_.runs.count && (redone_ < 8 || 2 * redone_ < closed_);
+    return next_ < batch_.runs.count &&
+           (closed_ < 8 || (2 * redone_ < closed_ && 3 * hard_instants_ < steps_));
   }
 
   Station* fullest() {
@@ -162,6 +164,8 @@ class Pool {
     machine.state.touch_steady();
     run.attempt([&] {
       if (machine.state.stage == stage::fired && turns == 1) return run.conclude(job.part);
+      if (turns == 1 && machine.state.stage > stage::settled && machine.state.steps > 0)
+        ++job.hard_instants;
       for (std::size_t turn = 0; !run.is_over() && !run.has_ended(job.part); ++turn) {
         if (turn >= turns && machine.stepper->is_plain() && machine.state.stage != stage::in_doubt)
           return;
@@ -183,6 +187,8 @@ class Pool {
     } else {
       run.close();
     }
+    for (const Machine<double>& part : run.parts) steps_ += part.state.steps;
+    hard_instants_ += std::exchange(job.hard_instants, 0);
     records_.close(run.index());
     idle_.push_back(&job);
     --active_;
@@ -198,6 +204,7 @@ class Pool {
   std::deque<Station> stations_;
   std::size_t next_ = 0;  // The first run that has not started.
   std::size_t active_ = 0, closed_ = 0, redone_ = 0;
+  double hard_instants_ = 0, steps_ = 0;
 };
 
 }  // namespace carom::hybrid
