@@ -147,8 +147,10 @@ class PlainInstant {
   // Where the guard is clear of zero, on the side on which it was.
   [[nodiscard]] Mask is_calm(std::size_t k) const {
     const Guard& guard = guards()[k];
-    return value_of(guard) * phase_.sides[k] > work_->error(guard.slot) * 2.0 &&
-           phase_.pinned != identity_of(guard) && phase_.known_roots[k] == 0.0;
+    const Number noise = work_->error(guard.slot) * 2.0;
+    const Number clearance = select(phase_.pinned == identity_of(guard),
+                                    Number(noise + phase_.pinned_size * 2.0), noise);
+    return value_of(guard) * phase_.sides[k] > clearance && phase_.known_roots[k] == 0.0;
   }
 
   Verdict judge(std::size_t k, const Mask& lanes) {

@@ -29,7 +29,7 @@ class Pool {
       if ((station == nullptr || runs < station->width) && has_more() && active_ < most_jobs &&
           !records_.is_full()) {
         admit();
-      } else if (records_.is_full()) {
+      } else if (records_.is_full() || is_futile()) {
         finish_oldest();
       } else if (runs >= fewest_lanes) {
         advance(*station);
@@ -50,7 +50,6 @@ class Pool {
 
     Run<double> run;
     std::size_t part = 0;
-    double hard_instants = 0;
   };
 
   struct Station {
@@ -67,10 +66,12 @@ class Pool {
   };
 
   // The lanes only cost time where most runs have to be done again, or leave every other step.
-  [[nodiscard]] bool has_more() const {
-    return next_ < batch_.runs.count &&
-           (closed_ < 8 || (2 * redone_ < closed_ && 3 * hard_instants_ < steps_));
+  [[nodiscard]] bool is_futile() const {
+    return (redone_ >= 8 && 2 * redone_ > closed_) ||
+           (hard_instants_ > 256 && 4 * hard_instants_ > steps_);
   }
+
+  [[nodiscard]] bool has_more() const { return next_ < batch_.runs.count && !is_futile(); }
 
   Station* fullest() {
     const auto best = std::ranges::max_element(
@@ -127,13 +128,16 @@ class Pool {
          batch_.plan.until.has_value()});
   }
 
-  static Job* unload(Station& station, std::size_t lane) {
+  Job* unload(Station& station, std::size_t lane) {
     station.occupied &= ~(std::uint64_t{1} << lane);
-    station.lanes->store(lane, station.jobs[lane]->machine().state);
+    State<double>& state = station.jobs[lane]->machine().state;
+    steps_ -= state.steps;
+    station.lanes->store(lane, state);
+    steps_ += state.steps;
     return station.jobs[lane];
   }
 
-  static void unload_all(Station& station) {
+  void unload_all(Station& station) {
     while (station.occupied != 0)
       station.queue.push_back(
           unload(station, static_cast<std::size_t>(std::countr_zero(station.occupied))));
@@ -147,7 +151,7 @@ class Pool {
   }
 
   void finish_oldest() {
-    std::ranges::for_each(stations_, unload_all);
+    for (Station& each : stations_) unload_all(each);
     const auto index_of = [](const Job* job) { return job->run.index(); };
     Station& station = *std::ranges::min_element(stations_, {}, [&](const Station& each) {
       return each.queue.empty() ? SIZE_MAX : index_of(std::ranges::min(each.queue, {}, index_of));
@@ -165,7 +169,7 @@ class Pool {
     run.attempt([&] {
       if (machine.state.stage == stage::fired && turns == 1) return run.conclude(job.part);
       if (turns == 1 && machine.state.stage > stage::settled && machine.state.steps > 0)
-        ++job.hard_instants;
+        ++hard_instants_;
       for (std::size_t turn = 0; !run.is_over() && !run.has_ended(job.part); ++turn) {
         if (turn >= turns && machine.stepper->is_plain() && machine.state.stage != stage::in_doubt)
           return;
@@ -187,8 +191,7 @@ class Pool {
     } else {
       run.close();
     }
-    for (const Machine<double>& part : run.parts) steps_ += part.state.steps;
-    hard_instants_ += std::exchange(job.hard_instants, 0);
+
     records_.close(run.index());
     idle_.push_back(&job);
     --active_;
@@ -204,7 +207,7 @@ class Pool {
   std::deque<Station> stations_;
   std::size_t next_ = 0;  // The first run that has not started.
   std::size_t active_ = 0, closed_ = 0, redone_ = 0;
-  double hard_instants_ = 0, steps_ = 0;
+  double hard_instants_ = 0, steps_ = 0;  // That runs have left the lanes for, and taken in them.
 };
 
 }  // namespace carom::hybrid
