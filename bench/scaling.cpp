@@ -53,7 +53,7 @@ void scaling() {
 
   heading("Two against one, as whole commands with the start of MPI");
   two_against_one("sweep impact-oscillator",
-                  "sweep impact-oscillator w=0.5:1:6000 --until 1000 -o /dev/null", goal);
+                  "sweep impact-oscillator w=0.5:1:40000 --until 1000 -o /dev/null", goal);
   two_against_one("sweep chain, as CSV", "sweep chain e=0.3:1:2e7 -o /dev/null", goal);
   // Here it takes about as long to send a row as to compute it.
   two_against_one("sample chain", "sample chain 'e=normal(0.5,0.05)' -n 5e7", 0);

@@ -25,7 +25,7 @@ struct Pixel {
 
 Colour paler(Colour colour) { return ((colour >> 1U) & 0x7F7F7FU) + 0x808080U; }
 
-class GifScript {
+class GifScript : public GnuplotScript {
  public:
   explicit GifScript(const Film& film) : film_(film) {
     const double room = most_coordinates / static_cast<double>(film.tracks.size());
@@ -44,15 +44,7 @@ class GifScript {
     add_frame(film.times.back());
   }
 
-  [[nodiscard]] const std::string& text() const { return text_; }
-
  private:
-  template <class... Args>
-  void line(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
-    text_ += '\n';
-  }
-
   void add_frame(double t) {
     frame_ = frame_by(t);
     const std::size_t next = std::min(frame_ + 1, film_.times.size() - 1);
@@ -200,7 +192,6 @@ class GifScript {
 
   const Film& film_;
   double step_ = 0;
-  std::string text_;
 
   // The frame being drawn.
   std::size_t frame_ = 0;

@@ -16,7 +16,7 @@ namespace {
 constexpr std::array colours{"#0072B2", "#D55E00", "#009E73", "#CC79A7",
                              "#E69F00", "#56B4E9", "#000000", "#999999"};
 
-class Script {
+class Script : public GnuplotScript {
  public:
   Script(const PlotData& data, ImageFormat format)
       : data_(data), plot_(data.plot()), curves_(curves_of(data)) {
@@ -35,15 +35,7 @@ class Script {
     line("plot {}", fmt::join(parts_, ", "));
   }
 
-  [[nodiscard]] const std::string& text() const { return text_; }
-
  private:
-  template <class... Args>
-  void line(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
-    text_ += '\n';
-  }
-
   void add_frame() {
     const bool histogram = plot_.kind == Plot::Kind::histogram;
     std::string y_label = histogram ? "runs" : fmt::format("{}", fmt::join(plot_.y, ", "));
@@ -148,7 +140,6 @@ class Script {
   double point_size_ = 1;
   bool has_points_ = false;
   bool marked_ = false;
-  std::string text_;
   std::vector<std::string> parts_;
 };
 

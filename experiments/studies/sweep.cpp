@@ -64,7 +64,9 @@ std::vector<Listing> read_cases(const Request& request, const ModelInfo& model, 
   const auto naming = [&](const std::string& heading) -> std::optional<std::string> {
     if (match_parameter(model.parameters, heading)) return heading;
     for (const Parameter& parameter : model.parameters) {
-      if (lower_case(parameter.name) == lower_case(heading)) return parameter.name;
+      for (const char* suffix : {"", "_initial"}) {
+        if (lower_case(parameter.name) + suffix == lower_case(heading)) return parameter.name;
+      }
     }
     if (match_parameter(model.parameters, lower_case(heading))) return lower_case(heading);
     return std::nullopt;

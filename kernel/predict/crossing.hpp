@@ -45,7 +45,7 @@ class SimpleCrossing {
       positive = now;
     }
     const Number margin = noise + size_at(p, Number(1.0)) * (epsilon<Number>() * 64.0 + blur);
-    const Number result = select(lowest > margin, Number(none), Number(unsettled));
+    Number result = select(lowest > margin, Number(none), Number(unsettled));
     const Mask crosses = !doubtful && b[p.size() - 1] < -margin;
     if (!any(crosses)) return result;
 

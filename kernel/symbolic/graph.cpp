@@ -143,7 +143,7 @@ Node Graph::apply(Operation operation, std::span<const Node> operands) {
     case Operation::sinh: return make(Op::sinh, x(0));
     case Operation::cosh: return make(Op::cosh, x(0));
     case Operation::tanh: return make(Op::tanh, x(0));
-    case Operation::abs: return mul(side_of(x(0)), x(0));
+    case Operation::abs: return *absolute_.insert(mul(side_of(x(0)), x(0))).first;
     case Operation::sign: return side_of(x(0));
     case Operation::min: return choose(less(x(1), x(0)), x(1), x(0));
     case Operation::max: return choose(less(x(0), x(1)), x(1), x(0));

@@ -7,6 +7,7 @@
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include <boost/container_hash/hash.hpp>
@@ -25,6 +26,7 @@ enum class Op : std::uint8_t {
   floor,
   positive,  ///< 1 or 0
   add, sub, mul, div, pow,
+  magnitude, ///< |a b|. Only a tape has it, for the product that stands for abs.
   angle,     ///< atan2, with its cut along the negative y axis
   select,    ///< b if a is not 0, else c
 };
@@ -61,6 +63,10 @@ class Graph {
     const Term& term = terms_[node];
     return (term.op == Op::side || term.op == Op::floor) && terms_[term.a].moving;
   }
+
+  /// Whether it is x times the side of x, whose value must not be negative however late that side
+  /// is.
+  [[nodiscard]] bool is_absolute(Node node) const { return absolute_.contains(node); }
 
   Node constant(const std::string& digits);
   Node input(std::size_t index, bool moving);
@@ -102,6 +108,7 @@ class Graph {
   Node unequal(Node a, Node b);
 
   std::vector<Term> terms_;
+  std::unordered_set<Node> absolute_;
   std::vector<std::string> digits_;
   std::map<std::string, Node> constants_;
   using Key = std::tuple<Op, Node, Node, Node>;

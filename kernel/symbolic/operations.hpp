@@ -102,6 +102,7 @@ Number operation_value(Op op, const Number& a, const Number& b, const Number& c,
     case Op::add: return a + b;
     case Op::sub: return a - b;
     case Op::mul: return a * b;
+    case Op::magnitude: { Number product = a * b; return select(value_of(product) < 0.0, Number(-product), product); }
     case Op::div: return a / b;
     case Op::neg: return -a;
     case Op::select: return select(value_of(a) != 0.0, b, c);

@@ -73,6 +73,7 @@ void Tape::add_instructions(Graph& graph, const std::vector<Node>& nodes, const 
         if (changing.contains(term.operand(i))) changing.insert(node);
       }
       instruction = {term.op, slot(node), slot(term.a), slot(term.b), slot(term.c)};
+      if (term.op == Op::mul && graph.is_absolute(node)) instruction.op = Op::magnitude;
       if (term.op == Op::sin || term.op == Op::cos) {
         const Node sine = graph.make(Op::sin, term.a);
         const Node cosine = graph.make(Op::cos, term.a);

@@ -83,6 +83,7 @@ class Run {
         calendar.schedule(id, at(id).due(), static_cast<std::int32_t>(id));
       }
     }
+    if (status_ == Status::stopped) complete_instant(calendar);
   }
 
   /// Takes one part through its instant if it is at one, and else through a step.
@@ -171,6 +172,18 @@ class Run {
     at(part).state.count_row(true);
     if (options_.max_events && rows() == static_cast<double>(*options_.max_events))
       throw LimitReached();
+  }
+
+  // A stop ends the run after the events that other parts have at that instant.
+  void complete_instant(Calendar<Real>& calendar) {
+    const auto stopped_by = stopped_by_;
+    const Time<Real> last = now_ + at(stopped_by->first).state.slack();
+    while (!calendar.empty() && !(last < calendar.top().time)) {
+      const EventId id = calendar.pop().id;
+      move(id);
+      resolve(id);
+    }
+    stopped_by_ = stopped_by;
   }
 
   void move(std::size_t id) {

@@ -316,4 +316,46 @@ TEST_CASE("hazard: a run without a solution fails by name") {
   CHECK(tanks.status() == "failed");
 }
 
+TEST_CASE("a root of an absolute value passes through zero") {
+  const Result result =
+      study("sweep m.toml c=0.5:5:46 --until 6",
+            {{"m.toml", model_file("x' = sqrt(abs(t - c))", "x=0",
+                                   "{name='near', when='sqrt(abs(t - c)) < 0.1'}",
+                                   "parameters.c = 1\noutputs.low = 'trough(sqrt(abs(t - c)))'")}});
+  for (std::size_t run = 0; run < 46; ++run) {
+    const double c = result("c", run);
+    CHECK_THAT(result("x", run), near((std::pow(c, 1.5) + std::pow(6 - c, 1.5)) / 1.5, 1e-12));
+    CHECK(result("events", run) == 1);
+    CHECK(result("low", run) > -1e-12);
+  }
+}
+
+TEST_CASE("a late clock keeps a guard and a timed event at one instant") {
+  const Result result =
+      study("sweep m.toml c=0.01:2:60 --until 1010",
+            {{"m.toml", model_file("x' = 1", "t=1000, x=0, n=0",
+                                   "{name='a', when='x > c', set='n = 1'}, {name='b', at='1000 + "
+                                   "c', set='n = 2*n', stop=true}",
+                                   "parameters.c = 1")}});
+  CHECK(std::ranges::count(result.rows["n"], 2) == 60);
+}
+
+TEST_CASE("a condition does not hang on rounding") {
+  const Result result = study(
+      "sweep m.toml c=0.01:2:100 --until 9",
+      {{"m.toml", model_file("x' = 1", "x=0", "{name='a', every='c', if='t >= 3*c', stop=true}",
+                             "parameters.c = 1")}});
+  for (std::size_t run = 0; run < 100; ++run)
+    CHECK_THAT(result("t", run), near(3 * result("c", run), 1e-14));
+}
+
+TEST_CASE("a stop in one part lets the others finish the instant") {
+  const Result result = study(
+      "run m.toml --until 4",
+      {{"m.toml", "part.a.model = 'a.toml'\npart.b.model = 'b.toml'"},
+       {"a.toml", model_file("x' = 1", "x=0", "{name='end', at=1, stop=true}")},
+       {"b.toml", model_file("x' = 1", "x=0, n=0", "{name='tick', every=0.25, set='n = n + 1'}")}});
+  CHECK(result("b.n") == 4);
+}
+
 }  // namespace carom::test

@@ -21,8 +21,10 @@ Expression parsed(const Text& text) {
     return Expression(text.text);
   } catch (const SyntaxError& error) {
     const std::string next = text.text.substr(error.position(), 1);
+    const bool is_typeset = !next.empty() && static_cast<unsigned char>(next.front()) >= 0x80;
     const char* hint =
-        next == "="   ? "; a comparison is written =="
+        is_typeset    ? "; this character is not plain ASCII, such as a typeset minus"
+        : next == "=" ? "; a comparison is written =="
         : next == "," ? "; statements are split by ;"
         : std::string_view(error.what()).starts_with("unexpected") && is_word(next, "(")
             ? "; a product needs *"

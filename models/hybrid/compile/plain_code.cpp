@@ -148,10 +148,14 @@ void complete_plain_code(PlainCode& code, const Regime& regime) {
     std::vector<Slot> slots;
     for_each_slot(*action, [&](Slot& node) { slots.push_back(node = tape.slot(node)); });
     action->routine = routine_for(tape, slots, with_errors);
+    std::ranges::copy_if(action->routine.values, std::back_inserter(action->switches),
+                         [](const Tape::Instruction& instruction) {
+                           return instruction.op == Op::side || instruction.op == Op::floor;
+                         });
     for (const PlainCode::Assignment& assignment : action->assignments)
       assigned.insert(assignment.variable);
     if (!action->impact) continue;
-    action->routine.errors.clear();
+    if (action->switches.empty()) action->routine.errors.clear();
     for (const Components* response :
          {&action->impact->response.normal, &action->impact->response.tangent}) {
       for (const auto& [variable, component] : *response) assigned.insert(variable);

@@ -50,6 +50,7 @@ struct PlainCode {
     std::optional<Impact> impact{};
     bool sets_speed = false, sets_guard = false;
     Routine routine{};
+    Tape::Code switches{};  ///< Its own, which must be clear of their kinks.
   };
 
   std::vector<Speed> speeds;                    ///< By guard.

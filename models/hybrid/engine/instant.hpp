@@ -51,7 +51,8 @@ class Instant final : private ContactLog {
   /// Takes the state from any stage of an instant to `settled`. `scale` is a time over which the
   /// series are good.
   void resolve(const Real& scale) {
-    const Real rounding = state_.at_end() ? state_.slack() : state_.rounding();
+    const Real rounding =
+        state_.limit - state_.clock <= state_.slack() ? state_.slack() : state_.rounding();
     state_.touch_steady();
     recall(rounding);
     if (state_.stage == stage::acted) {

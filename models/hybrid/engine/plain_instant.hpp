@@ -114,7 +114,7 @@ class PlainInstant {
     const auto& action = work_->regime.plain->periodic[index];
     if (!action) require(due, Mask{});
     if (!any(due && plain_)) return {};
-    work_->run(action->routine);
+    run(*action, due);
     const Mask fires = reset(*action, due && work_->series[action->condition] != 0.0);
     phase_.count_firing(fires, part_.periodic[index]);
     assign(fires, phase_.pinned, Number(static_cast<double>(part_.periodic[index])));
@@ -230,6 +230,16 @@ class PlainInstant {
     }
   }
 
+  void run(const PlainCode::Action& action, const Mask& lanes) {
+    using std::floor;
+    work_->run(action.routine);
+    for (const Tape::Instruction& kink : action.switches) {
+      const Number& operand = work_->series[kink.a];
+      const Number distance = kink.op == Op::side ? operand : operand - floor(operand + 0.5);
+      require(lanes, distance == 0.0 || abs(distance) > work_->error(kink.a) * 4.0);
+    }
+  }
+
   Mask act(std::size_t k) {
     const Guard& guard = guards()[k];
     const Mask here = plain_ && phase_.trigger == static_cast<double>(k);
@@ -240,7 +250,7 @@ class PlainInstant {
     if (trigger == EventRule::contact) require(here, fires);
     if (!any(fires && plain_)) return {};
 
-    work_->run(action->routine);
+    run(*action, fires);
     fires = fires && work_->series[action->condition] != 0.0;
     if (action->impact) require(here, fires);
     fires = action->impact ? strike(*action->impact, guard.owner, fires) : reset(*action, fires);

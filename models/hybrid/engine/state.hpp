@@ -182,15 +182,17 @@ class State : public Phase<Real> {
   RegimeKey key;
 
  private:
-  // On a kink, the side that the motion has taken.
+  // Within rounding of a kink: the side that the motion has taken, if the equations have that kink
+  // too, and else the kink itself.
   [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand) const {
     using std::round;
     if (!is_finite(operand.value)) return Real(operand.value > 0 ? 1 : operand.value < 0 ? -1 : 0);
     const Real distance =
         op == Op::side ? operand.value : Real(operand.value - round(operand.value));
-    const bool on_kink = abs(distance) <= 4 * operand.error && node < part.graph.size() &&
-                         latch_of(node) != Regime::none;
-    return on_kink ? level_of(node) : function_value<Real>(op, operand.value, Real(0.0));
+    if (abs(distance) > 4 * operand.error)
+      return function_value<Real>(op, operand.value, Real(0.0));
+    if (node < part.graph.size() && latch_of(node) != Regime::none) return level_of(node);
+    return op == Op::side ? Real(0.0) : Real(round(operand.value));
   }
 
   [[nodiscard]] Real level_of(Node node) const {

@@ -142,8 +142,10 @@ class TaylorStepper final : public Stepper<Real> {
       }
       std::fill_n(c + 2, series.order() - 1, Real(0.0));
     }
-    for (const Regime::Peak& peak : regime.peaks)
-      std::fill_n(&series[peak.series] + 2, series.order() - 1, Real(0.0));
+    for (const Regime::Peak& peak : regime.peaks) {
+      if (std::ranges::count(regime.tape.flows, peak.series, &Tape::Flow::state) == 0)
+        std::fill_n(&series[peak.series] + 1, series.order(), Real(0.0));
+    }
     if (scale > larger(state_.span, state_.elapsed()) * 0x1p-24) {
       state_.fail(
           fmt::format("the equation of {} has a singularity that the solution does not leave",
