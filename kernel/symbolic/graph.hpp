@@ -26,7 +26,7 @@ enum class Op : std::uint8_t {
   floor,
   positive,  ///< 1 or 0
   add, sub, mul, div, pow,
-  magnitude, ///< |a b|. Only a tape has it, for the product that stands for abs.
+  magnitude, ///< |a b|. Only a tape has it, for abs under a root, which rounding must not make negative.
   angle,     ///< atan2, with its cut along the negative y axis
   select,    ///< b if a is not 0, else c
 };
@@ -64,8 +64,7 @@ class Graph {
     return (term.op == Op::side || term.op == Op::floor) && terms_[term.a].moving;
   }
 
-  /// Whether it is x times the side of x, whose value must not be negative however late that side
-  /// is.
+  /// Whether it is x times the side of x.
   [[nodiscard]] bool is_absolute(Node node) const { return absolute_.contains(node); }
 
   Node constant(const std::string& digits);

@@ -57,6 +57,15 @@ Tape::Tape(Graph& graph, const Request& request) {
 
 void Tape::add_instructions(Graph& graph, const std::vector<Node>& nodes, const Request& request,
                             const std::vector<Node>& regular) {
+  // Elsewhere abs stays a product, which goes on smoothly past its kink, as a face in a corner
+  // must.
+  std::vector<Node> under_roots;
+  for (const Node node : nodes) {
+    if (graph[node].op == Op::sqrt || graph[node].op == Op::pow)
+      under_roots.push_back(graph[node].a);
+  }
+  under_roots = graph.closure(under_roots);
+
   std::unordered_set<Node> changing;  // Moving, or made of a switch that is not latched.
   for (const Node node : nodes) {
     const Graph::Term term = graph[node];
@@ -73,7 +82,9 @@ void Tape::add_instructions(Graph& graph, const std::vector<Node>& nodes, const 
         if (changing.contains(term.operand(i))) changing.insert(node);
       }
       instruction = {term.op, slot(node), slot(term.a), slot(term.b), slot(term.c)};
-      if (term.op == Op::mul && graph.is_absolute(node)) instruction.op = Op::magnitude;
+      if (term.op == Op::mul && graph.is_absolute(node) &&
+          std::ranges::binary_search(under_roots, node))
+        instruction.op = Op::magnitude;
       if (term.op == Op::sin || term.op == Op::cos) {
         const Node sine = graph.make(Op::sin, term.a);
         const Node cosine = graph.make(Op::cos, term.a);

@@ -159,6 +159,20 @@ TEST_CASE("thrown boxes come to rest on the floor") {
   }
 }
 
+TEST_CASE("a rough particle that is shaken along a saw stays above it") {
+  const std::string saw = mechanism_file(
+      "x y", particle,
+      "{name='saw', gap='y - k*abs(u)', restitution='e', friction='mu', slip='vx + k*sign(u)*vy'}",
+      "equations = 'u = mod(x, 1) - 0.5'\nmechanism.forces.x = 'F*sin(t)'\noutputs.lowest = "
+      "'trough(y - k*abs(u))'\n"
+      "parameters.k = 1\nparameters.e = 0\nparameters.mu = 0\nparameters.F = 0");
+  const Result result = study(
+      "sample m.toml e=uniform(0,0.6) mu=uniform(0.1,0.5) k=uniform(1,2.5) F=uniform(14,20) x=0.2 "
+      "y=3 --runs 60 --until 7",
+      {{"m.toml", saw}});
+  for (std::size_t run = 0; run < 60; ++run) CHECK(result("lowest", run) > -1e-12);
+}
+
 TEST_CASE("a chain of ten links keeps its energy through elastic impacts") {
   std::string coordinates = "q1";
   std::string equations = "X0 = 0; Y0 = 0";

@@ -24,7 +24,8 @@ class Holds {
   template <class Contacts>
   void settle(Contacts& contacts) {
     flips_.clear();
-    for (std::size_t pass = 0; pass < 100 + 8 * state_.regime().guards.size(); ++pass) {
+    const std::size_t most_passes = 100 + 8 * guards().size();
+    for (std::size_t pass = 0; pass < most_passes; ++pass) {
       judge_.judge();
       if (set_clear_switches() || release_knocked() || contacts.settle()) continue;
       if (contacts.impact_is_due() || (!flip_switch() && !release_pulled())) return;
@@ -111,7 +112,11 @@ class Holds {
                                         : Real(flips == 3 ? 0 : judge_[k].sign);
       return true;
     }
-    if (order > 2 || node >= state_.part.graph.size())
+    const auto slides = [&](const Hold& hold) {
+      return hold.kind == Hold::switch_slide && hold.owner == node;
+    };
+    if (order > 2 || node >= state_.part.graph.size() ||
+        std::ranges::any_of(state_.key.holds, slides))
       state_.fail("a switch in the equations chatters, and no sliding motion continues it");
     level = guard.kind == Guard::sign ? Real(1.0)
                                       : Real(level + (guard.kind == Guard::floor_above ? 1 : 0));
