@@ -296,6 +296,13 @@ class RegimeBuilder {
       request_.flows.emplace_back(graph_.input(variable, true), rates[variable]);
       regime_.flow_variables.push_back(variable);
     }
+    const std::vector<std::size_t>& variables = regime_.flow_variables;
+    for (const auto& [state, rate] : request_.flows) {
+      const auto place = std::ranges::lower_bound(variables, graph_[rate].a) - variables.begin();
+      const bool is_state =
+          graph_[rate].op == Op::input && graph_[rate].moving && place < std::ssize(variables);
+      regime_.rate_flows.push_back(is_state ? static_cast<std::size_t>(place) : Regime::none);
+    }
   }
 
   void add_guard(Guard::Kind kind, std::size_t owner, Node node, bool held = false) {

@@ -98,8 +98,10 @@ struct Regime {
 
   Tape tape;
   std::vector<std::size_t> flow_variables;  ///< One for each of tape.flows.
-  std::vector<Guard> guards;                ///< Those of events first, and those of domains last.
-  Tape::Code guard_code;                    ///< The moving instructions that they depend on.
+  std::vector<std::size_t>
+      rate_flows;             ///< For each, the flow of the state that is its rate, or none.
+  std::vector<Guard> guards;  ///< Those of events first, and those of domains last.
+  Tape::Code guard_code;      ///< The moving instructions that they depend on.
   std::vector<Landing> landings;
   std::optional<PlainCode> plain;
   std::vector<Peak> peaks;

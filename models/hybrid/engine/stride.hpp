@@ -40,7 +40,9 @@ class Stride {
     for (std::size_t i = 1; i < regime.flow_variables.size(); ++i) {
       const Number* c = &series[regime.tape.flows[i].state];
       good = good && is_finite(c[1]);
-      const Mask worst = control.bound_error(c, series.order() + 1, lanes);
+      const Mask worst = phase_.dead_zones.empty()
+                             ? control.bound_error(c, series.order() + 1, lanes)
+                             : control.bound_error(c, noise_of_flow(regime, i), lanes);
       if constexpr (lanes_in<Number> == 1)
         assign(worst, limiting, Number(static_cast<double>(regime.flow_variables[i])));
     }
@@ -163,6 +165,14 @@ class Stride {
   Mask exact{};          ///< Whether every series is a polynomial.
 
  private:
+  // Where forces cancel, a series is all rounding, and would hold the steps down for nothing.
+  [[nodiscard]] Number noise_of_flow(const Regime& regime, std::size_t flow) const {
+    const std::size_t source = regime.rate_flows[flow];
+    const Number own = phase_.dead_zones[flow] * scale;
+    return source == Regime::none ? own
+                                  : larger(own, Number(phase_.dead_zones[source] * scale * scale));
+  }
+
   void raise_peak(const Regime::Peak& source, const Workspace<Number>& work, const Number& part,
                   const Mask& lanes, Number& peak) {
     const std::span<const Number> c = work.series.series(source.series);
