@@ -11,6 +11,7 @@ add_library(carom_models
   chain/lanes/runs.cpp
   chain/lanes/trials.cpp
   chain/settings.cpp
+  hybrid/compile/constraints.cpp
   hybrid/compile/event_program.cpp
   hybrid/compile/formula.cpp
   hybrid/compile/lowering.cpp

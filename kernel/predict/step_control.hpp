@@ -48,9 +48,10 @@ class StepControl {
   /// The same for a whole series that is known only to within `noise`.
   Mask bound_error(const Number* c, const Number& noise, const Mask& counts) {
     const Number tail = abs(c[order_]) + abs(c[order_ - 1]);
-    return weigh(tail,
-                 head_of(c, order_ + 1, abs(c[0]) + noise / epsilon<Number>(), Number(1.0), tail),
-                 counts);
+    return weigh(
+        tail,
+        head_of(c, order_ + 1, abs(c[0]) + noise / (epsilon<Number>() * 8.0), Number(1.0), tail),
+        counts);
   }
 
   /// The same for the series that starts with `value`, and goes on as `factor` times c.
