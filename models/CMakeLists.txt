@@ -45,6 +45,11 @@ set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp hybrid/l
 set_property(SOURCE hybrid/lanes/lanes.cpp hybrid/run_double.cpp
   APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts>)
 
+# Flattened and instrumented, these functions take many minutes to compile. -O0 inlines nothing.
+if(CAROM_SANITIZE)
+  set_property(SOURCE hybrid/lanes/lanes.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
+
 # The built-in model files become part of the program.
 file(GLOB library CONFIGURE_DEPENDS library/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${library})
