@@ -2,8 +2,8 @@
 // every instruction set, so it has a toggle in place of an include guard.
 //
 // The shared templates are compiled for the baseline processor and reach SIMD speed by being
-// inlined into a [[gnu::flatten]] function of the target. A batch has several vectors, so it is
-// passed in memory and a call that is not inlined is slow but right.
+// inlined into a [[gnu::flatten]] function of the target. Batches and masks have copy
+// constructors, so they are passed in memory and a call that is not inlined is slow but right.
 #if defined(CAROM_BATCH_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef CAROM_BATCH_INL
 #undef CAROM_BATCH_INL
@@ -34,6 +34,11 @@ inline constexpr std::size_t vector_lanes = hn::MaxLanes(Tag());
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would be compiled for the baseline processor.
 template <std::size_t N>
 struct alignas(sizeof(hn::Mask<Tag>)) Masks {
+  Masks() = default;
+  Masks(const Masks& other) { CAROM_EACH_VECTOR part[i] = other.part[i]; }
+  Masks& operator=(const Masks&) = default;
+  ~Masks() = default;
+
   static Masks all() {
     Masks mask;
     CAROM_EACH_VECTOR mask.part[i] = hn::FirstN(Tag(), vector_lanes);
