@@ -34,7 +34,7 @@ inline constexpr std::size_t vector_lanes = hn::MaxLanes(Tag());
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array would be compiled for the baseline processor.
 template <std::size_t N>
 struct alignas(sizeof(hn::Mask<Tag>)) Masks {
-  Masks() = default;
+  Masks() { CAROM_EACH_VECTOR part[i] = hn::FirstN(Tag(), 0); }
   Masks(const Masks& other) { CAROM_EACH_VECTOR part[i] = other.part[i]; }
   Masks& operator=(const Masks&) = default;
   ~Masks() = default;
@@ -63,7 +63,8 @@ template <std::size_t N>
 struct alignas(sizeof(hn::Vec<Tag>)) BatchOf {
   static constexpr std::size_t lanes = N * vector_lanes;
 
-  BatchOf() = default;
+  // GCC 12 cannot clear a vector from code for the baseline processor.
+  BatchOf() : BatchOf(0.0) {}
   // The compiler's own copies move 16 bytes at a time, which stalls the wider loads that follow.
   BatchOf(const BatchOf& other) { CAROM_EACH_VECTOR part[i] = other.part[i]; }
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)

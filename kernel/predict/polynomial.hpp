@@ -88,7 +88,7 @@ class Bernstein {
         weights_.push_back(weights_.back() * static_cast<double>(k) /
                            static_cast<double>(degree + 1 - k));
     }
-    b.resize(p.size(), p[0]);  // GCC 12 at -O0 cannot value-initialise a narrow batch.
+    b.resize(p.size());
     Number* const out = b.data();
     for (std::size_t k = 0; k <= degree; ++k) out[k] = p[k] * weights_[k];
     // Pascal's rule, four rows in each sweep.
