@@ -38,7 +38,7 @@ Constraint Constraints::contact_of(const Hold& hold) {
   Constraint result{on_face(event.guard), on_face(form.normal.speed)};
   result.friction = on_face(form.friction);
   result.tangent.speed = on_face(form.tangent.speed);
-  const Node drag = graph_.mul(graph_.whole(-slip_sign(hold.grip)), result.friction);
+  result.drag_ratio = graph_.mul(graph_.whole(-slip_sign(hold.grip)), result.friction);
   for (const auto& [velocity, component] : form.normal.response) {
     const auto index = static_cast<std::size_t>(std::ranges::find(part_.velocities, velocity) -
                                                 part_.velocities.begin());
@@ -46,7 +46,7 @@ Constraint Constraints::contact_of(const Hold& hold) {
   }
   for (const auto& [velocity, component] : form.tangent.response)
     result.drag[velocity] =
-        graph_.mul(drag, result.tangent.response[velocity] = on_face(component));
+        graph_.mul(result.drag_ratio, result.tangent.response[velocity] = on_face(component));
   return result;
 }
 
@@ -162,7 +162,7 @@ void Constraints::name_forces() {
   for (const std::size_t velocity : part_.velocities)
     stand_in(part_.rate_variable(velocity)) = mode_.rates[velocity - 1];
   // The force of a slide or a rest cannot depend on itself.
-  if (std::ranges::count(key_.holds, Hold::contact, &Hold::kind) < std::ssize(key_.holds)) {
+  if (!key_.holds_only_contacts()) {
     for (const std::size_t velocity : part_.velocities)
       rates[velocity - 1] = with_forces(rates[velocity - 1]);
     for (Constraint& constraint : all) constraint.multiple = with_forces(constraint.multiple);
@@ -172,10 +172,10 @@ void Constraints::name_forces() {
     const Hold& hold = key_.holds[k];
     if (hold.kind != Hold::contact) continue;
     const Constraint& constraint = all[k];
-    const Node drag = graph_.mul(graph_.whole(-slip_sign(hold.grip)), constraint.friction);
-    const std::array parts{constraint.multiple, hold.grip == Grip::stuck
-                                                    ? all[stuck++].multiple
-                                                    : graph_.mul(drag, constraint.multiple)};
+    const std::array parts{constraint.multiple,
+                           hold.grip == Grip::stuck
+                               ? all[stuck++].multiple
+                               : graph_.mul(constraint.drag_ratio, constraint.multiple)};
     for (const std::size_t axis : {0, 1}) {
       Node& total = stand_in(part_.force_variable(hold.owner) + axis);
       total = graph_.add(total, parts.at(axis));

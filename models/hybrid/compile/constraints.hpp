@@ -16,6 +16,7 @@ struct Constraint {
   std::unordered_map<Node, Node> other_side{};
   ContactForm::Axis tangent{};
   Node friction = 0, multiple = 0, pivot = 0;
+  Node drag_ratio = 0;  ///< Of sliding friction to the normal force, with its sign.
 };
 
 class Constraints {

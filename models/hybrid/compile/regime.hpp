@@ -2,6 +2,7 @@
 // on.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <map>
 #include <memory>
@@ -44,6 +45,10 @@ struct Hold {
 struct RegimeKey {
   std::size_t mode = 0;
   std::vector<Hold> holds{};
+
+  [[nodiscard]] bool holds_only_contacts() const {
+    return std::ranges::count(holds, Hold::contact, &Hold::kind) == std::ssize(holds);
+  }
 
   // NOLINTNEXTLINE(modernize-use-nullptr)
   friend auto operator<=>(const RegimeKey&, const RegimeKey&) = default;

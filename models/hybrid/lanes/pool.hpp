@@ -16,10 +16,7 @@ namespace carom::hybrid {
 class Pool {
  public:
   explicit Pool(Batch<double>& batch)
-      : batch_(batch),
-        options_(batch.plan.setup.options),
-
-        records_(batch.runs.recorder) {}
+      : batch_(batch), options_(batch.plan.setup.options), records_(batch.runs.recorder) {}
 
   void run_all() {
     while (active_ > 0 || has_more()) {

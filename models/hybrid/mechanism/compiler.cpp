@@ -115,8 +115,11 @@ void MechanismCompiler::add_friction(const Contact& contact, ContactForm& form) 
     refuse("{}: the slip of {} must be a signed velocity, linear in those of the mechanism",
            contact.slip.place(), name);
   }
-  if (contact.friction.empty()) form.tangent = {};
-  if (!contact.friction.empty()) form.friction = lower(contact.friction);
+  if (contact.friction.empty()) {
+    form.tangent = {};
+  } else {
+    form.friction = lower(contact.friction);
+  }
 }
 
 }  // namespace carom::hybrid

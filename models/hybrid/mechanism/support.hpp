@@ -45,8 +45,7 @@ class Support {
  private:
   [[nodiscard]] ContactProblem<Real> pose() const {
     ContactProblem<Real> problem;
-    problem.complete = std::ranges::count(state_.key.holds, Hold::contact, &Hold::kind) ==
-                       std::ssize(state_.key.holds);
+    problem.complete = state_.key.holds_only_contacts();
     for (const Face<Real>* face : faces_) {
       const Real& slip = face->tangent.speed.value;
       const Grip closed = !face->is_rough()                               ? Grip::smooth
