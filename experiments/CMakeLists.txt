@@ -11,6 +11,7 @@ add_library(carom_experiments
   output/aligned_table.cpp
   output/digest.cpp
   output/formats.cpp
+  output/frames.cpp
   output/npy.cpp
   output/output_file.cpp
   report/curves.cpp

@@ -34,7 +34,8 @@ struct Varied {
 };
 
 /// The tables that a run can write beside its row.
-enum Record : std::size_t { events, trajectory, final, record_kinds };
+enum Record : std::size_t {
+  events, trajectory, final, history, rdf, velocities, checkpoint, record_kinds };
 
 struct RunOptions {
   std::optional<double> until{};
@@ -47,8 +48,10 @@ struct RunOptions {
   Simd simd = widest_simd();
 
   std::array<bool, record_kinds> record{};
-  std::optional<double> every{};  ///< The grid of the trajectory.
-  double from = -infinity;        ///< Events and trajectory rows before this time are left out.
+  /// Records that go to a file of frames, and so need their Column::per_frame columns.
+  std::array<bool, record_kinds> framed{};
+  std::optional<double> every{};  ///< The grid of the records that follow time.
+  double from = -infinity;        ///< Those records, and the events, start at this time.
   bool animate = false;           ///< A camera will watch. Only for a Setup that varies nothing.
 };
 
@@ -162,6 +165,9 @@ struct ModelInfo {
   std::vector<Parameter> parameters;
   std::vector<OutputInfo> outputs;
   std::string source{};  ///< The model file, if it has one.
+  std::vector<Record> records{Record::events, Record::trajectory};  ///< Those that it can write.
+  std::vector<Record> framed{};  ///< Those of them that hold frames of bodies.
+  Record plotted = Record::trajectory;  ///< What the figure of a single run shows.
 };
 
 class Model {

@@ -16,7 +16,7 @@ void RecordWriter::begin_run(std::size_t run) {
 }
 
 void RecordWriter::flush() {
-  for (const Record kind : {Record::events, Record::trajectory, Record::final}) flush(kind);
+  for (std::size_t kind = 0; kind < record_kinds; ++kind) flush(static_cast<Record>(kind));
 }
 
 void RecordWriter::flush(Record kind) {

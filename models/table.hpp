@@ -17,6 +17,7 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 struct Column {
   std::string name;
   std::vector<std::string> words{};  ///< If there are any, a cell is an index into them.
+  bool per_frame = false;  ///< It describes a frame of bodies, and is read from its first row.
 };
 
 std::vector<std::string> names_of(std::span<const Column> columns);

@@ -23,8 +23,12 @@ std::vector<Option> options_of(StudyKind kind) {
       {"plot", "FILE", "draw a figure as .svg, .png or .pdf"},
       {"animate", "FILE", "show a single run as a player (.html) or a .gif"},
       {"events", "FILE", "write a row for each event"},
-      {"trajectory", "FILE", "write the states over time"},
+      {"trajectory", "FILE", "write the states over time; spheres also as .xyz or .dump"},
       {"final", "FILE", "write a row for each body at the end"},
+      {"history", "FILE", "spheres: write the temperature, displacement and more over time"},
+      {"rdf", "FILE", "spheres: write the radial distribution g(r)"},
+      {"velocities", "FILE", "spheres: write the distribution of velocities"},
+      {"checkpoint", "FILE", "spheres: keep the state at the end, for restart=FILE"},
   };
   for (const StudyOption& option : study_options()) {
     if (option.only == kind) options.insert(options.begin(), from_study(option));

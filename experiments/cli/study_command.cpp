@@ -9,6 +9,7 @@
 #include "experiments/output/formats.hpp"
 #include "experiments/report/gnuplot.hpp"
 #include "experiments/resume/saved_work.hpp"
+#include "models/catalog.hpp"
 #include "models/input/error.hpp"
 #include "models/input/text.hpp"
 
@@ -39,10 +40,8 @@ Request request_of(const Command& command, const Arguments& arguments) {
              [&] { option.apply(request, arguments.get(name)); });
   }
   for (std::size_t kind = 0; kind < record_kinds; ++kind) {
-    request.options.record.at(kind) = arguments.has(std::string(record_names.at(kind)));
-  }
-  if (request.kind == StudyKind::run && arguments.has("plot")) {
-    request.options.record[Record::trajectory] = request.options.record[Record::events] = true;
+    const std::string name(record_names.at(kind));
+    if (arguments.has(name)) ask_for(static_cast<Record>(kind), arguments.get(name), request.options);
   }
   request.options.animate = arguments.has("animate");
   return request;
@@ -70,7 +69,11 @@ bool open_tables(const Study& study, const Arguments& arguments, OutputFiles& ou
   };
   for (std::size_t kind = 0; kind < record_kinds; ++kind) {
     const std::string name(record_names.at(kind));
-    if (arguments.has(name)) open(static_cast<Stream>(kind), arguments.get(name), std::nullopt);
+    if (!arguments.has(name)) continue;
+    RunOptions options;
+    const Format format = ask_for(static_cast<Record>(kind), arguments.get(name), options);
+    const bool adapts = arguments.get(name) == "-" && !options.framed.at(kind);
+    open(static_cast<Stream>(kind), arguments.get(name), adapts ? std::nullopt : std::optional(format));
   }
   const bool to_file = arguments.has("output");
   if (to_file) open(Stream::rows, arguments.get("output"), chosen);
@@ -86,7 +89,9 @@ bool open_tables(const Study& study, const Arguments& arguments, OutputFiles& ou
 /// Whether the command saves its work as it goes. Throws InputError if --resume cannot work.
 bool saves_work(StudyKind kind, const Arguments& arguments) {
   std::string obstacle = arguments.get("output").empty() ? "--resume needs -o FILE" : "";
-  for (const std::string name : {"output", "events", "trajectory", "final"}) {
+  std::vector<std::string> names(record_names.begin(), record_names.end());
+  names.emplace_back("output");
+  for (const std::string& name : names) {
     if (!arguments.has(name) || !is_stream(arguments.get(name))) continue;
     obstacle = fmt::format("--resume needs files, and --{} {} is none", name, arguments.get(name));
   }
@@ -120,10 +125,12 @@ std::string title_of(const Study& study) {
 }  // namespace
 
 int study_command(const Command& command, const Arguments& arguments) {
-  const Request request = request_of(command, arguments);
+  Request request = request_of(command, arguments);
   const bool saves = saves_work(request.kind, arguments);
   Files files({}, saves || arguments.team != nullptr);
-  const Study study(request, files);
+  const std::shared_ptr<const Model> model = load_model(request.model, files);
+  if (arguments.has("plot")) record_for_default_plot(model->info(), request);
+  const Study study(request, model, files);
   std::optional<Console> console(std::in_place, false);
   std::optional<SavedWork> saved;
   LastingDrafts drafts;

@@ -147,7 +147,17 @@ Format format_of(const std::filesystem::path& path) {
   return at_place(path.string(), [&] { return format_named(extension.substr(1)); });
 }
 
+Format ask_for(Record kind, const std::filesystem::path& path, RunOptions& options) {
+  const std::string extension = lower_case(path.extension().string());
+  const bool xyz = kind == Record::checkpoint || extension == ".xyz" || extension == ".extxyz";
+  const bool lammps = extension == ".dump" || extension == ".lammpstrj";
+  options.record.at(kind) = true;
+  options.framed.at(kind) = xyz || lammps;
+  return xyz ? Format::xyz : lammps ? Format::lammps : format_of(path);
+}
+
 std::unique_ptr<Sink> make_writer(Format format, OutputFile& file) {
+  if (format == Format::xyz || format == Format::lammps) return make_frame_writer(format, file);
   if (format == Format::csv) return std::make_unique<CsvWriter>(file);
   if (format == Format::json) return std::make_unique<JsonWriter>(file);
   return format == Format::npy ? make_npy_writer(file) : make_table_writer(file);

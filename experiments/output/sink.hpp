@@ -13,7 +13,7 @@ namespace carom {
 
 class OutputFile;
 
-enum class Format { csv, json, npy, table };
+enum class Format { csv, json, npy, table, xyz, lammps };
 
 /// Takes the rows of one table, in blocks. What it makes of them must not depend on where the
 /// blocks divide, since that depends on timing.

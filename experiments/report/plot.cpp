@@ -48,11 +48,17 @@ Plot sweep_plot(const Study& study) {
 
 }  // namespace
 
+void record_for_default_plot(const ModelInfo& model, Request& request) {
+  if (request.kind != StudyKind::run) return;
+  request.options.record[model.plotted] = true;
+  if (model.plotted == Record::trajectory) request.options.record[Record::events] = true;
+}
+
 Plot default_plot(const Study& study) {
   Plot plot;
   if (study.request().kind == StudyKind::run) {
-    plot = {.stream = Stream::trajectory, .x = "t", .y = study.request().columns};
-    const std::vector<std::string> known = names_of(study.columns(Stream::trajectory));
+    plot = {.stream = static_cast<Stream>(study.model().info().plotted), .x = "t", .y = study.request().columns};
+    const std::vector<std::string> known = names_of(study.columns(plot.stream));
     std::erase_if(plot.y, [&](const std::string& name) {
       return name == "t" || std::ranges::count(known, name) == 0;
     });

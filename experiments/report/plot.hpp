@@ -26,7 +26,10 @@ struct Plot {
   std::string title{}, x_label{}, y_label{};
 };
 
-/// The figure of --plot. A `run` must record its trajectory. Throws InputError.
+/// Turns on the records that default_plot() needs.
+void record_for_default_plot(const ModelInfo& model, Request& request);
+
+/// The figure of --plot. Throws InputError.
 Plot default_plot(const Study& study);
 
 /// Keeps the columns of one plot. Past a limit it keeps an even, repeatable sample of the rows.

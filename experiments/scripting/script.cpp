@@ -84,8 +84,11 @@ class ScriptReader {
     for (std::size_t kind = 0; kind < record_kinds; ++kind) {
       const std::string file = record_file(table, name, kind, plots);
       if (file.empty()) continue;
-      request.options.record.at(kind) = true;
-      tables.push_back({static_cast<Stream>(kind), file});
+      const toml::node* origin = table.get(record_names.at(kind));
+      const Format format = at_place(place_of(origin != nullptr ? *origin : table), [&] {
+        return ask_for(static_cast<Record>(kind), file, request.options);
+      });
+      tables.push_back({static_cast<Stream>(kind), file, format});
       command += fmt::format(" --{} {}", record_names.at(kind), shell_word(file));
     }
     std::vector<std::string> animations = animation_files(table, name);
@@ -165,17 +168,18 @@ class ScriptReader {
                           const std::vector<Plot>& plots) {
     const std::string_view key = record_names.at(kind);
     const toml::node* node = table.get(key);
-    if (node != nullptr && !node->is_boolean()) {
-      const std::string file = string_at(table, key);
-      at_place(place_of(*node), [&] { return format_of(file); });
-      return claim(file, *node);
-    }
-    const bool needed = std::ranges::count(plots, static_cast<Stream>(kind), &Plot::stream) > 0 ||
-                        (kind == Record::trajectory && table.contains("every")) ||
-                        (kind == Record::events &&
-                         std::ranges::count(plots, Stream::trajectory, &Plot::stream) > 0);
+    if (node != nullptr && !node->is_boolean()) return claim(string_at(table, key), *node);
+    const auto plotted = [&](Stream stream) {
+      return std::ranges::count(plots, stream, &Plot::stream) > 0;
+    };
+    const bool grid_has_use = std::ranges::any_of(
+        std::array{Stream::history, Stream::rdf, Stream::velocities},
+        [&](Stream stream) { return plotted(stream) || table.contains(name_of(stream)); });
+    const bool needed = plotted(static_cast<Stream>(kind)) ||
+                        (kind == Record::trajectory && table.contains("every") && !grid_has_use) ||
+                        (kind == Record::events && plotted(Stream::trajectory));
     if (!needed && !table[key].value_or(false)) return "";
-    return claim(fmt::format("{}-{}.csv", study, key), table);
+    return claim(fmt::format("{}-{}.{}", study, key, kind == Record::checkpoint ? "xyz" : "csv"), table);
   }
 
   std::vector<std::string> animation_files(const toml::table& table, const std::string& study) {

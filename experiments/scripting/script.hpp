@@ -11,10 +11,11 @@
 
 namespace carom {
 
-/// A table or a figure in the output folder.
+/// A table in the output folder.
 struct ResultFile {
   Stream stream;
   std::string name;
+  Format format = Format::csv;
 };
 
 struct ScriptStudy {

@@ -123,7 +123,8 @@ Study::Study(Request request, std::shared_ptr<const Model> model, Files& files)
       model_(std::move(model)),
       design_(design_of(request_, model_->info(), files)) {
   check_options();
-  Setup setup{design_.fixed, {}, request_.options};
+check_records();
+ Setup setup{design_.fixed, {}, request_.options};
   for (const Factor& factor : design_.factors) setup.varied.push_back(factor.varied);
   simulation_ = model_->prepare(setup, files);
   choose_columns();
@@ -143,7 +144,8 @@ void Study::check_options() const {
   if (options.animate && request_.kind != StudyKind::run) {
     refuse("--animate shows a single run: give the values of one row to `carom run`");
   }
-  if (options.every && !options.record[Record::trajectory]) {
+  const auto recorded = [&](Record kind) { return options.record[kind]; };
+  if (options.every && std::ranges::none_of(std::array{trajectory, history, rdf, velocities}, recorded)) {
     refuse("--every sets the grid of --trajectory, which is not given");
   }
   constexpr double most_grid_points = 1e10;
@@ -151,6 +153,20 @@ void Study::check_options() const {
       (*options.until - std::max(0.0, options.from)) / *options.every > most_grid_points) {
     refuse("--every {} gives more than {} rows a run", *options.every, most_grid_points);
   }
+}
+
+void Study::check_records() const {
+  const ModelInfo& info = model_->info();
+  for (std::size_t kind = 0; kind < record_kinds; ++kind) {
+    if (!request_.options.record.at(kind)) continue;
+    const std::string_view name = record_names.at(kind);
+    if (std::ranges::count(info.records, kind) == 0)
+      refuse("{} has no --{}, which is for models of many bodies, such as spheres", info.name, name);
+    if (request_.options.framed.at(kind) && std::ranges::count(info.framed, kind) == 0)
+      refuse("--{} of {} is a table, not frames of bodies: use .csv, .json or .npy", name, info.name);
+  }
+  if (request_.options.record[checkpoint] && request_.kind != StudyKind::run)
+    refuse("--checkpoint keeps a single run: give the values of one row to `carom run`");
 }
 
 void Study::choose_columns() {
@@ -226,6 +242,7 @@ std::vector<Column> Study::columns(Stream stream) const {
       if (std::ranges::count(own, column.name, &Column::name) > 0) column.name += "_initial";
     }
     if (request_.kind != StudyKind::run) result.insert(result.begin(), {"run"});
+    for (Column& label : result) label.per_frame = true;
     result.insert(result.end(), own.begin(), own.end());
   }
   return result;
@@ -250,12 +267,12 @@ Outcome Study::run_pipeline(Pipeline pipeline, const std::vector<Sink*>& sinks, 
   pipeline.on_failure = std::ref(failures);
   pipeline.team = means.team;
   pipeline.request = &request_;
-  std::optional<Checkpoint> checkpoint;
+  std::optional<Checkpoint> saving;
   if (means.saved != nullptr && pipeline.camera == nullptr) {
-    checkpoint.emplace(*means.saved, means.number, pipeline.design.runs, sinks,
+    saving.emplace(*means.saved, means.number, pipeline.design.runs, sinks,
                        [&](Archive& archive) { archive(failures, remarks); });
-    pipeline.first = checkpoint->restore();
-    pipeline.on_boundary = [&](std::uint64_t done, bool last) { checkpoint->offer(done, last); };
+    pipeline.first = saving->restore();
+    pipeline.on_boundary = [&](std::uint64_t done, bool last) { saving->offer(done, last); };
   }
   const std::uint64_t finished = pipeline.run(progress);
   return {finished, failures.close(), finished < pipeline.design.runs};
@@ -272,8 +289,9 @@ Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& pr
   Pipeline pipeline{*simulation_, design, wanted_, request_.threads, rows};
   pipeline.camera = sinks.camera;
   pipeline.label_records = request_.kind != StudyKind::run;
-  for (const Stream stream : {Stream::events, Stream::trajectory, Stream::final}) {
-    pipeline.records.at(static_cast<std::size_t>(stream)) = sinks[stream];
+  for (std::size_t kind = 0; kind < record_kinds; ++kind) {
+    const auto stream = static_cast<Stream>(kind);
+    pipeline.records.at(kind) = sinks[stream];
     for (Sink* sink : sinks[stream]) all.emplace_back(sink)->open(columns(stream), std::nullopt);
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <functional>
 #include <memory>
@@ -12,11 +13,15 @@
 
 namespace carom {
 
-/// The tables that a study can give. The first three are the records of its runs.
-enum class Stream { events, trajectory, final, rows, summary, scan };
+/// The tables that a study can give. They start with the records of its runs.
+enum class Stream { events, trajectory, final, history, rdf, velocities, checkpoint, rows, summary, scan };
 
-inline constexpr std::array<std::string_view, 6> stream_names{"events", "trajectory", "final",
-                                                              "rows",   "summary",    "scan"};
+inline constexpr auto stream_names = [] {
+  std::array<std::string_view, record_kinds + 3> names{};
+  std::ranges::copy(std::array<std::string_view, 3>{"rows", "summary", "scan"},
+                    std::ranges::copy(record_names, names.begin()).out);
+  return names;
+}();
 
 inline std::string_view name_of(Stream stream) {
   return stream_names.at(static_cast<std::size_t>(stream));
@@ -88,6 +93,7 @@ class Study {
   class Remarks;
 
   void check_options() const;
+void check_records() const;
   void choose_columns();
   void check_runs() const;
   [[nodiscard]] std::vector<Column> varied_columns() const;

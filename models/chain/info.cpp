@@ -44,6 +44,8 @@ const ModelInfo& model_info() {
           {"energy", "J", "kinetic energy, plus the sum of m g x"},
           {"momentum", "kg m/s", "total momentum"},
       },
+      "",
+      {Record::events, Record::trajectory, Record::final},
   };
   return info;
 }

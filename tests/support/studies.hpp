@@ -9,7 +9,7 @@
 namespace carom::test {
 
 struct Result {
-  Collector rows, events, trajectory, bodies, summary;
+  Collector rows, events, trajectory, bodies, history, rdf, velocities, summary;
   Outcome outcome;
   std::string notes;
 
@@ -20,7 +20,7 @@ struct Result {
 };
 
 /// Such as "run chain e=0.2 --until 15 --events". Words are split at spaces alone, and the options
-/// of the three records take no file.
+/// of the records take no file.
 Result study(const std::string& words, const Files::Texts& files = {});
 
 /// Whether two tables hold the same bits.
