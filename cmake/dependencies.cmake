@@ -19,21 +19,13 @@ if(CAROM_WITH_MPI AND MPIEXEC_EXECUTABLE)
   endif()
 endif()
 
-# These ship no CMake package.
-function(carom_find_plain name header)
-  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
-  add_library(carom_deps::${name} INTERFACE IMPORTED GLOBAL)
-  target_include_directories(carom_deps::${name} INTERFACE ${${name}_INCLUDE_DIR})
-  foreach(library IN LISTS ARGN)
-    find_library(${library}_LIBRARY ${library} REQUIRED)
-    target_link_libraries(carom_deps::${name} INTERFACE ${${library}_LIBRARY})
-  endforeach()
-endfunction()
-
-carom_find_plain(mpfr mpfr.h mpfr gmp)
+include(${CMAKE_CURRENT_LIST_DIR}/plain_libraries.cmake)
 carom_find_plain(random123 Random123/philox.h)
-carom_find_plain(sleef sleef.h sleef)
-carom_find_plain(xxhash xxhash.h xxhash)
+
+if(CAROM_PYTHON)
+  find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+endif()
 
 block()
   include(CheckCXXSymbolExists)

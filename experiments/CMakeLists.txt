@@ -9,6 +9,7 @@ add_library(carom_experiments
   cluster/team.cpp
   cluster/worker.cpp
   output/aligned_table.cpp
+  output/collector.cpp
   output/digest.cpp
   output/formats.cpp
   output/frames.cpp
@@ -22,6 +23,7 @@ add_library(carom_experiments
   resume/checkpoint.cpp
   resume/saved_work.cpp
   scripting/expectation.cpp
+  scripting/library.cpp
   scripting/manifest.cpp
   scripting/runner.cpp
   scripting/script.cpp
@@ -29,6 +31,7 @@ add_library(carom_experiments
   studies/chunk_sizes.cpp
   studies/draws.cpp
   studies/pipeline.cpp
+  studies/progress_bar.cpp
   studies/range.cpp
   studies/request.cpp
   studies/roots.cpp
@@ -36,16 +39,37 @@ add_library(carom_experiments
   studies/study.cpp
   studies/sweep.cpp
   studies/target.cpp
+  version.cpp
 )
 add_library(carom::carom ALIAS carom_experiments)
 target_compile_definitions(carom_experiments PUBLIC CAROM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(carom_experiments
   PUBLIC carom::models
-  PRIVATE carom_deps::random123 carom_deps::xxhash nlohmann_json::nlohmann_json TBB::tbb
-    ${CMAKE_DL_LIBS})
+  PRIVATE carom_deps::xxhash TBB::tbb ${CMAKE_DL_LIBS}
+    $<BUILD_INTERFACE:carom_deps::random123> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# GCC 16 takes the buffer that fmt 12 writes to for a null pointer.
+set_property(SOURCE output/formats.cpp PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 if(CAROM_XXHASH_DISPATCH)
   set_property(SOURCE output/digest.cpp PROPERTY COMPILE_DEFINITIONS CAROM_XXHASH_DISPATCH)
 endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/commit.cmake)
+set_property(SOURCE version.cpp PROPERTY COMPILE_DEFINITIONS CAROM_COMMIT="${commit}")
+
+# Makes `output` a list of {"NAME", "TEXT"} for the files in `folder`.
+function(carom_embed folder output)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${folder}/*)
+  set(entries "")
+  foreach(name IN LISTS names)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+    file(READ ${folder}/${name} text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@entries@" @ONLY)
+endfunction()
+
+carom_embed(scripts script_library.inc)
+carom_embed(cli/shells shells.inc)
 
 # The player's style and script become part of the program.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
@@ -59,6 +83,7 @@ target_include_directories(carom_experiments PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 add_executable(carom
   cli/arguments.cpp
   cli/commands.cpp
+  cli/completion.cpp
   cli/console.cpp
   cli/main.cpp
   cli/model_command.cpp
@@ -66,6 +91,7 @@ add_executable(carom
   cli/script_command.cpp
   cli/study_command.cpp
 )
+target_include_directories(carom PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(carom PRIVATE carom::carom Boost::program_options)
 target_link_options(carom PRIVATE LINKER:--as-needed)
 
@@ -81,7 +107,6 @@ if(CAROM_WITH_MPI)
   target_link_options(carom_mpi PRIVATE LINKER:--as-needed)
   add_dependencies(carom carom_mpi)
 
-  include(GNUInstallDirs)
   file(RELATIVE_PATH modules ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/carom)
   set_property(SOURCE cluster/launcher.cpp PROPERTY COMPILE_DEFINITIONS
     CAROM_MPI_MODULE="carom-mpi${CMAKE_SHARED_MODULE_SUFFIX}" CAROM_INSTALLED_MODULES="${modules}")

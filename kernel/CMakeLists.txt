@@ -13,7 +13,7 @@ add_library(carom_kernel
   symbolic/parse.cpp
 )
 add_library(carom::kernel ALIAS carom_kernel)
-target_include_directories(carom_kernel PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(carom_kernel PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_features(carom_kernel PUBLIC cxx_std_20)
 # A multiply and an add that the compiler fuses at will would make results depend on the processor.
 target_compile_options(carom_kernel PUBLIC -ffp-contract=off -fno-math-errno)

@@ -35,7 +35,15 @@ struct Varied {
 
 /// The tables that a run can write beside its row.
 enum Record : std::size_t {
-  events, trajectory, final, history, rdf, velocities, checkpoint, record_kinds };
+  events,
+  trajectory,
+  final,
+  history,
+  rdf,
+  velocities,
+  checkpoint,
+  record_kinds
+};
 
 struct RunOptions {
   std::optional<double> until{};
@@ -53,6 +61,8 @@ struct RunOptions {
   std::optional<double> every{};  ///< The grid of the records that follow time.
   double from = -infinity;        ///< Those records, and the events, start at this time.
   bool animate = false;           ///< A camera will watch. Only for a Setup that varies nothing.
+  /// With `every`, these replace its grid. They rise, and outlive the simulation. On one rank only.
+  std::span<const double> times{};
 };
 
 struct Setup {
@@ -85,6 +95,8 @@ struct Control {
 
   /// Takes a line for the user while runs go on. Called on any thread.
   std::function<void(const std::string&)> listener{};
+  /// Called by check(), on any thread, for a watcher that has no thread of its own.
+  std::function<void()> heartbeat{};
 
   void say(const std::string& line) const {
     if (listener) listener(line);
@@ -92,6 +104,7 @@ struct Control {
 
   /// A model calls this every few milliseconds.
   void check() const {
+    if (heartbeat) heartbeat();
     if (stop.load(std::memory_order_relaxed)) throw Interrupted();
   }
 };
@@ -166,7 +179,7 @@ struct ModelInfo {
   std::vector<OutputInfo> outputs;
   std::string source{};  ///< The model file, if it has one.
   std::vector<Record> records{Record::events, Record::trajectory};  ///< Those that it can write.
-  std::vector<Record> framed{};  ///< Those of them that hold frames of bodies.
+  std::vector<Record> framed{};         ///< Those of them that hold frames of bodies.
   Record plotted = Record::trajectory;  ///< What the figure of a single run shows.
 };
 

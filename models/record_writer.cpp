@@ -56,8 +56,10 @@ double decimal_multiple(double count, double step) {
 }
 
 TimeGrid::TimeGrid(const RunOptions& options, double start)
-    : start_(start), step_(options.every.value_or(1)) {
-  move_to(std::max(0.0, std::floor((options.from - start) / step_)));
+    : listed_(options.times), start_(start), step_(options.every.value_or(1)) {
+  move_to(listed_.empty()
+              ? std::max(0.0, std::floor((options.from - start) / step_))
+              : static_cast<double>(std::ranges::lower_bound(listed_, start) - listed_.begin()));
 }
 
 std::optional<double> TimeGrid::next_by(double t, bool inclusive) {
@@ -70,7 +72,12 @@ std::optional<double> TimeGrid::next_by(double t, bool inclusive) {
 
 void TimeGrid::move_to(double index) {
   index_ = index;
-  next_ = start_ + decimal_multiple(index, step_);
+  if (listed_.empty()) {
+    next_ = start_ + decimal_multiple(index, step_);
+  } else {
+    const auto place = static_cast<std::size_t>(index);
+    next_ = place < listed_.size() ? listed_[place] : infinity;
+  }
 }
 
 }  // namespace carom

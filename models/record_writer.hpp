@@ -38,7 +38,8 @@ class RecordWriter {
   std::size_t run_ = 0;
 };
 
-/// The times of --every: decimal multiples of the step after the start, from --from on.
+/// The times of --every: decimal multiples of the step after the start, from --from on. Or else
+/// RunOptions::times, from the start on.
 class TimeGrid {
  public:
   explicit TimeGrid(const RunOptions& options, double start = 0);
@@ -49,6 +50,7 @@ class TimeGrid {
  private:
   void move_to(double index);
 
+  std::span<const double> listed_;
   double start_;
   double step_;
   double index_ = 0;

@@ -16,6 +16,7 @@ struct Option {
   std::string value;  ///< Its placeholder in the help. Empty for a switch.
   std::string help;
   char letter = 0;
+  std::vector<std::string> choices{};  ///< For a shell to complete.
 };
 
 struct Arguments {

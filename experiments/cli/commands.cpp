@@ -6,9 +6,19 @@
 namespace carom::cli {
 namespace {
 
+std::vector<std::string> choices_of(std::string_view option) {
+  if (option == "method") return {"taylor", "euler", "rk4", "rk45"};
+  if (option == "locate") return {"regula-falsi"};
+  std::vector<std::string> levels;
+  if (option == "simd") {
+    for (const Simd level : available_simd()) levels.emplace_back(name_of(level));
+  }
+  return levels;
+}
+
 Option from_study(const StudyOption& option) {
   return {std::string(option.name), std::string(option.value), std::string(option.help),
-          option.name == "runs" ? 'n' : '\0'};
+          option.name == "runs" ? 'n' : '\0', choices_of(option.name)};
 }
 
 const Option help{"help", "", "show this help", 'h'};
@@ -19,7 +29,7 @@ const Option quiet{"quiet", "", "show no progress bar", 'q'};
 std::vector<Option> options_of(StudyKind kind) {
   std::vector<Option> options{
       {"output", "FILE", "write the rows to FILE, in the format of its extension", 'o'},
-      {"format", "NAME", "csv, json, npy or table"},
+      {"format", "NAME", "csv, json, npy or table", 0, {"csv", "json", "npy", "table"}},
       {"plot", "FILE", "draw a figure as .svg, .png or .pdf"},
       {"animate", "FILE", "show a single run as a player (.html) or a .gif"},
       {"events", "FILE", "write a row for each event"},
@@ -87,9 +97,11 @@ Example:
   carom sample chain 'e=normal(0.5,0.05)' -n 1000 --seed 1 --plot v4.svg
 )",
        options_of(StudyKind::sample), study_command},
-      {"script", "FILE.toml [OPTIONS]", "Run the studies of a script, and write a report", R"(
+      {"script", "SCRIPT [OPTIONS]", "Run the studies of a script, and write a report", R"(
+SCRIPT is a built-in name, which `carom scripts` lists, or the path of a TOML file.
+
 Example:
-  carom script experiments/scripts/c12.toml -o results/c12
+  carom script c12 -o results/c12
 )",
        with_speed_options(
            {{"output", "FOLDER", "where the results go (default: results/NAME)", 'o'}, resume}),
@@ -112,6 +124,18 @@ Example:
        "\nExample:\n  carom show chain\n",
        {{"source", "", "print the model file"}, help},
        show_command},
+      {"scripts",
+       "",
+       "List the built-in scripts",
+       "\nExample:\n  carom scripts\n",
+       {help},
+       scripts_command},
+      {"completion",
+       "SHELL",
+       "Print the completion script for bash, zsh or fish",
+       "\nExample:\n  source <(carom completion bash)\n",
+       {help},
+       completion_command},
   };
 }
 

@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include "experiments/output/output_file.hpp"
+#include "experiments/studies/progress_bar.hpp"
 
 namespace carom::cli {
 namespace {
@@ -79,21 +80,7 @@ void Console::animate() {
 }
 
 void Console::draw(double seconds) {
-  constexpr std::size_t width = 24;
-  const std::uint64_t done = progress().done;
-  const std::uint64_t total = progress().total;
-  const bool single = total <= 1;
-  const double fraction =
-      std::clamp(single ? progress().control.fraction.load()
-                        : static_cast<double>(done) / static_cast<double>(total),
-                 0.0, 1.0);
-  const std::string count = single ? fmt::format("{} events", progress().control.events.load())
-                                   : fmt::format("{} of {} runs", done, total);
-  const std::string bar(static_cast<std::size_t>(fraction * width), '#');
-  write_error(single && fraction == 0
-                  ? fmt::format("\r{}, {:.0f} s\x1b[K", count, seconds)
-                  : fmt::format("\r[{:{}}] {:3.0f}%  {}, {:.0f} s\x1b[K", bar, width,
-                                std::floor(100 * fraction), count, seconds));
+  write_error(fmt::format("\r{}\x1b[K", progress_bar(progress(), seconds)));
   drawn_ = true;
 }
 

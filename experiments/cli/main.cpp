@@ -17,7 +17,7 @@ std::string overview(const std::vector<Command>& commands) {
       "carom simulates things that collide, one event at a time.\n\n"
       "Usage: carom COMMAND [ARGUMENTS]\n\nCommands:\n";
   for (const Command& command : commands)
-    text += fmt::format("  {:8}{}\n", command.name, command.summary);
+    text += fmt::format("  {:12}{}\n", command.name, command.summary);
   return text + R"(
 Examples:
   carom run    chain e=0.2
@@ -36,8 +36,12 @@ int dispatch(std::vector<std::string> words, Team* team) {
     refuse("name a command, as in: carom run chain e=0.2 (carom --help lists them)");
   if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
   const std::string& name = words.front();
+  if (name == "--complete") {
+    print(completions(commands, std::span(words).subspan(1)));
+    return success;
+  }
   if (name == "--help" || name == "-h" || name == "help" || name == "--version") {
-    print(name == "--version" ? fmt::format("carom {}\n", version) : overview(commands));
+    print(name == "--version" ? full_version() + "\n" : overview(commands));
     return success;
   }
   const auto command = std::ranges::find(commands, name, &Command::name);

@@ -1,9 +1,10 @@
-// script and replay
+// script, scripts and replay
 #include <algorithm>
 
 #include "experiments/cli/commands.hpp"
 #include "experiments/cli/console.hpp"
 #include "experiments/output/formats.hpp"
+#include "experiments/scripting/library.hpp"
 #include "experiments/scripting/runner.hpp"
 #include "models/input/error.hpp"
 
@@ -14,10 +15,7 @@ std::vector<Setting> overrides_of(const Arguments& arguments) {
   std::vector<Setting> overrides;
   for (const StudyOption& option : study_options()) {
     const std::string name(option.name);
-    if (!arguments.has(name)) continue;
-    Request checked;
-    at_place("--" + name, [&] { option.apply(checked, arguments.get(name)); });
-    overrides.push_back({name, arguments.get(name)});
+    if (arguments.has(name)) overrides.push_back({name, arguments.get(name)});
   }
   return overrides;
 }
@@ -26,7 +24,7 @@ std::vector<Setting> overrides_of(const Arguments& arguments) {
 
 int script_command(const Command& command, const Arguments& arguments) {
   const std::filesystem::path script = only_word(command, arguments);
-  const std::filesystem::path folder = arguments.get("output", "results" / script.stem());
+  const std::filesystem::path folder = arguments.get("output", default_folder_of(script));
   std::optional<Console> console(std::in_place, !arguments.has("quiet"));
   const ScriptOutcome outcome = run_script(
       script, folder, overrides_of(arguments), Console::progress(), console->notes(),
@@ -39,10 +37,8 @@ int script_command(const Command& command, const Arguments& arguments) {
     lines.push_back({study, c.quantity, c.found, c.expected, c.within, c.met ? "ok" : "MISSED"});
   }
   if (lines.size() > 1) print(aligned(lines) + "\n");
-  for (const auto& [study, c] : outcome.findings) {
-    if (c.met) continue;
-    complain(fmt::format("{}: {} is {}, but {} was expected, within {}", study, c.quantity, c.found,
-                         c.expected, c.within));
+  for (const ScriptOutcome::Finding& finding : outcome.findings) {
+    if (!finding.comparison.met) complain(finding.complaint());
   }
   if (outcome.interrupted) {
     complain(fmt::format("interrupted; the finished rows are in {}", folder.string()));
@@ -51,6 +47,14 @@ int script_command(const Command& command, const Arguments& arguments) {
   print(fmt::format("The results are in {}; open {}\n", folder.string(),
                     (folder / "report.html").string()));
   return outcome.failed ? failure : success;
+}
+
+int scripts_command(const Command& /*command*/, const Arguments& arguments) {
+  if (!arguments.words.empty()) refuse("scripts takes no argument; try: carom script NAME");
+  std::vector<std::vector<std::string>> lines;
+  for (const auto& [name, title] : built_in_scripts()) lines.push_back({name, title});
+  print(aligned(lines));
+  return success;
 }
 
 int replay_command(const Command& command, const Arguments& arguments) {

@@ -51,21 +51,8 @@ class Collector : public Sink {
  public:
   explicit Collector(std::size_t most_rows = SIZE_MAX) : most_rows_(most_rows) {}
 
-  void open(const std::vector<Column>& names, std::optional<std::uint64_t> /*rows*/) override {
-    columns = names;
-    table.resize(0, names.size());
-    rows_seen = 0;
-  }
-
-  void take(const Table& block, std::string_view /*bytes*/) override {
-    rows_seen += block.rows;
-    for (std::size_t row = 0; row < block.rows && table.rows < most_rows_; ++row, ++table.rows) {
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        table.columns[i].append(block.columns[i].values[row], block.columns[i].digits_at(row));
-      }
-    }
-  }
-
+  void open(const std::vector<Column>& names, std::optional<std::uint64_t> rows) override;
+  void take(const Table& block, std::string_view bytes) override;
   void keep(Archive& archive) override { archive(table, rows_seen); }
 
   /// The values in the column `name`. Throws InputError.

@@ -7,6 +7,7 @@
 #include "experiments/cluster/team.hpp"
 #include "experiments/output/formats.hpp"
 #include "experiments/report/gnuplot.hpp"
+#include "experiments/scripting/library.hpp"
 #include "experiments/scripting/manifest.hpp"
 #include "experiments/scripting/script.hpp"
 #include "experiments/version.hpp"
@@ -25,8 +26,7 @@ Outcome run_tables(const ScriptStudy& entry, Sinks& sinks, const fs::path& folde
                    Means means) {
   std::vector<OutputFile*> files;
   for (const auto& [stream, name, format] : entry.tables) {
-    sinks.add(stream,
-              make_writer(format, *files.emplace_back(&outputs.open(folder / name))));
+    sinks.add(stream, make_writer(format, *files.emplace_back(&outputs.open(folder / name))));
   }
   // What has gone into a device or a pipe cannot be taken up again.
   if (std::ranges::any_of(files, [](const OutputFile* file) { return file->draft().empty(); })) {
@@ -175,11 +175,17 @@ class ScriptRun {
 
 }  // namespace
 
+std::string ScriptOutcome::Finding::complaint() const {
+  return fmt::format("{}: {} is {}, but {} was expected, within {}", study, comparison.quantity,
+                     comparison.found, comparison.expected, comparison.within);
+}
+
 ScriptOutcome run_script(const fs::path& script, const fs::path& folder,
                          const std::vector<Setting>& overrides, Progress& progress,
                          const Notes& notes, const SavedWork::Options& saving, Team* team) {
-  Files files(script.parent_path(), true);
-  Script checked = read_script(script.filename().string(), files, overrides);
+  ScriptSource source = find_script(script);
+  Files& files = source.files;
+  Script checked = read_script(source.file, files, overrides);
   std::error_code error;
   fs::create_directories(folder, error);
   if (error) refuse("cannot make the folder '{}': {}", folder.string(), error.message());

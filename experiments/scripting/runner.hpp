@@ -12,6 +12,9 @@ namespace carom {
 
 struct ScriptOutcome {
   struct Finding {
+    /// What to say if it is not met.
+    [[nodiscard]] std::string complaint() const;
+
     std::string study;
     Comparison comparison;
   };
@@ -21,8 +24,8 @@ struct ScriptOutcome {
   bool interrupted = false;
 };
 
-/// Runs a script into `folder`: tables, figures, report and manifest. No file there changes unless
-/// all can be written. Throws InputError before anything runs, or OutputError.
+/// Runs a built-in script or a file into `folder`: tables, figures, report and manifest. No file
+/// there changes unless all can be written. Throws InputError before anything runs, or OutputError.
 ScriptOutcome run_script(const std::filesystem::path& script, const std::filesystem::path& folder,
                          const std::vector<Setting>& overrides, Progress& progress,
                          const Notes& notes, const SavedWork::Options& saving, Team* team);

@@ -148,17 +148,11 @@ class ScriptReader {
       if (option == study_options().end()) continue;
       std::string value = typed_value(*node, text_);
       if (node->is_array()) value = value.substr(1, value.size() - 2);
-      at_place(fmt::format("{}: {}", place_of(*node), key), [&] {
-        if (option->only && option->only != request.kind) {
-          refuse("it is an option of {} alone",
-                 study_names.at(static_cast<std::size_t>(*option->only)));
-        }
-        option->apply(request, value);
-      });
+      apply_option(request, *option, value, fmt::format("{}: {}", place_of(*node), key));
       command += fmt::format(" --{} {}", name, shell_word(value));
     }
     for (const auto& [name, value] : overrides_) {
-      std::ranges::find(study_options(), name, &StudyOption::name)->apply(request, value);
+      apply_option(request, *std::ranges::find(study_options(), name, &StudyOption::name), value);
     }
     return command;
   }
@@ -179,7 +173,8 @@ class ScriptReader {
                         (kind == Record::trajectory && table.contains("every") && !grid_has_use) ||
                         (kind == Record::events && plotted(Stream::trajectory));
     if (!needed && !table[key].value_or(false)) return "";
-    return claim(fmt::format("{}-{}.{}", study, key, kind == Record::checkpoint ? "xyz" : "csv"), table);
+    return claim(fmt::format("{}-{}.{}", study, key, kind == Record::checkpoint ? "xyz" : "csv"),
+                 table);
   }
 
   std::vector<std::string> animation_files(const toml::table& table, const std::string& study) {

@@ -126,6 +126,21 @@ constexpr auto options = std::to_array<StudyOption>({
 
 std::span<const StudyOption> study_options() { return options; }
 
+void apply_option(Request& request, const StudyOption& option, std::string_view text,
+                  std::string_view place) {
+  const std::string typed = fmt::format("--{} {}", option.name, excerpt(text));
+  at_place(place.empty() ? typed : place, [&] {
+    if (option.only && option.only != request.kind) {
+      refuse("it is an option of {} alone", study_names.at(static_cast<std::size_t>(*option.only)));
+    }
+    option.apply(request, text);
+  });
+}
+
+bool uses_grid(const RunOptions& run) {
+  return run.record[trajectory] || run.record[history] || run.record[rdf] || run.record[velocities];
+}
+
 std::uint64_t parse_count(std::string_view text, std::uint64_t low, std::uint64_t high) {
   std::uint64_t count = 0;
   const auto exact = std::from_chars(text.data(), text.data() + text.size(), count);

@@ -11,6 +11,23 @@
 namespace carom {
 namespace {
 
+/// Takes `values` in turn, each for `repeat` runs, from the run `first` on.
+void fill_in_turn(std::span<const double> values, std::uint64_t repeat, std::uint64_t first,
+                  std::span<double> cells) {
+  while (!cells.empty()) {
+    const std::size_t index = first / repeat % values.size();
+    const std::size_t done = std::min<std::uint64_t>(
+        cells.size(), repeat > 1 ? repeat - first % repeat : values.size() - index);
+    if (repeat > 1) {
+      std::fill_n(cells.begin(), done, values[index]);
+    } else {
+      std::ranges::copy(values.subspan(index, done), cells.begin());
+    }
+    cells = cells.subspan(done);
+    first += done;
+  }
+}
+
 /// Values typed one by one. They are numbers unless one is a word, a file, a vector or none.
 class Listing {
  public:
@@ -60,6 +77,12 @@ class Listing {
   std::map<std::string, std::size_t> index_;
 };
 
+void check_given_once(const std::string& name, const Request& request, std::string_view cases) {
+  if (std::ranges::count(request.settings, name, &Setting::name) > 0) {
+    refuse("{} is given twice: as a setting, and as a column of {}", name, cases);
+  }
+}
+
 std::vector<Listing> read_cases(const Request& request, const ModelInfo& model, Files& files) {
   const auto naming = [&](const std::string& heading) -> std::optional<std::string> {
     if (match_parameter(model.parameters, heading)) return heading;
@@ -75,9 +98,7 @@ std::vector<Listing> read_cases(const Request& request, const ModelInfo& model, 
   CsvReader csv(request.cases, text, naming, names_of(model.parameters));
   std::vector<Listing> listings;
   for (const std::string& name : csv.columns()) {
-    if (std::ranges::count(request.settings, name, &Setting::name) > 0) {
-      refuse("{} is given twice: as a setting, and as a column of {}", name, request.cases);
-    }
+    check_given_once(name, request, request.cases);
     listings.emplace_back(name, *find_parameter(model.parameters, name).parameter,
                           request.options.digits);
   }
@@ -108,19 +129,71 @@ Listing read_list(const Setting& setting, const Parameter& parameter, unsigned d
   return listing;
 }
 
+// Millions of numbers are neither copied nor looked at one by one, unless one is wrong.
+Factor factor_of(const ValueList& list, const Parameter& parameter, unsigned digits,
+                 std::uint64_t repeat) {
+  if (list.size() == 0) refuse("{} has no values", list.name);
+  const auto for_each_value = [&](const auto& action) {
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      try {
+        action(i);
+      } catch (const InputError& error) {
+        refuse("{}, value {}: {}", list.name, i + 1, error.what());
+      }
+    }
+  };
+  const std::span<const double> numbers = list.numbers;
+  if (numbers.empty() || parameter.kind == Parameter::Kind::whole || !parameter.is_numeric()) {
+    Listing listing(list.name, parameter, digits);
+    for_each_value([&](std::size_t i) {
+      listing.add(numbers.empty() ? list.texts[i] : fmt::format("{}", numbers[i]));
+    });
+    return std::move(listing).factor(repeat);
+  }
+  if (!std::ranges::all_of(numbers, [&](double value) { return parameter.admits(value); })) {
+    for_each_value([&](std::size_t i) { parameter.check(numbers[i]); });
+  }
+  return {{{list.name}},
+          [numbers, repeat](std::uint64_t first, Cells& cells) {
+            fill_in_turn(numbers, repeat, first, cells.values);
+          },
+          numbers.size()};
+}
+
+std::vector<Factor> case_factors(const Request& request, const ModelInfo& model, Files& files,
+                                 std::uint64_t repeat) {
+  std::vector<Factor> factors;
+  if (!request.cases.empty()) {
+    for (Listing& column : read_cases(request, model, files)) {
+      factors.push_back(std::move(column).factor(repeat));
+    }
+    return factors;
+  }
+  for (const ValueList& column : request.case_columns) {
+    check_given_once(column.name, request, "the cases");
+    at_place("the cases", [&] {
+      const ValueList& first = request.case_columns.front();
+      if (column.size() != first.size()) {
+        refuse("{} has {} values, but {} has {}", column.name, column.size(), first.name,
+               first.size());
+      }
+      factors.push_back(factor_of(column, *find_parameter(model.parameters, column.name).parameter,
+                                  request.options.digits, repeat));
+    });
+  }
+  return factors;
+}
+
 }  // namespace
 
 Factor listed_factor(Varied varied, Cells values, std::uint64_t repeat) {
   const auto shared = std::make_shared<const Cells>(std::move(values));
   return {std::move(varied),
           [shared, repeat](std::uint64_t first, Cells& cells) {
-            std::size_t index = first / repeat % std::max<std::size_t>(1, shared->values.size());
-            std::uint64_t left = repeat - first % repeat;
-            for (std::size_t row = 0; row < cells.values.size(); ++row) {
+            fill_in_turn(shared->values, repeat, first, cells.values);
+            for (std::size_t row = 0; !shared->digits.empty() && row < cells.values.size(); ++row) {
+              const std::size_t index = (first + row) / repeat % shared->values.size();
               cells.set(row, shared->values[index], shared->digits_at(index));
-              if (--left > 0) continue;
-              left = repeat;
-              if (++index == shared->values.size()) index = 0;
             }
           },
           shared->values.size()};
@@ -135,6 +208,12 @@ Design sweep_design(const Request& request, const ModelInfo& model, Files& files
   };
   for (auto setting = request.settings.rbegin(); setting != request.settings.rend(); ++setting) {
     const Parameter& parameter = *find_parameter(model.parameters, setting->name).parameter;
+    const auto list = std::ranges::find(request.lists, setting->name, &ValueList::name);
+    if (list != request.lists.end()) {
+      design.factors.push_back(factor_of(*list, parameter, request.options.digits, design.runs));
+      multiply(list->size());
+      continue;
+    }
     at_place(fmt::format("{}={}", setting->name, excerpt(setting->value)), [&] {
       if (parameter.is_numeric() && split_outside_brackets(setting->value, ':').size() > 1) {
         const Range range(setting->value, parameter);
@@ -152,15 +231,10 @@ Design sweep_design(const Request& request, const ModelInfo& model, Files& files
   }
   std::ranges::reverse(design.fixed);
   std::ranges::reverse(design.factors);
-  if (request.cases.empty()) return design;
 
-  std::vector<Listing> columns = read_cases(request, model, files);
-  const std::size_t rows = columns.front().size();
-  auto place = design.factors.begin();
-  for (Listing& column : columns) {
-    place = design.factors.insert(place, std::move(column).factor(design.runs)) + 1;
-  }
-  multiply(rows);
+  const std::vector<Factor> cases = case_factors(request, model, files, design.runs);
+  design.factors.insert(design.factors.begin(), cases.begin(), cases.end());
+  if (!cases.empty()) multiply(cases.front().levels);
   return design;
 }
 

@@ -11,7 +11,10 @@ namespace carom {
 
 std::string Files::read(const std::string& name, std::size_t limit) {
   const Texts& known = stored_ != nullptr ? *stored_ : texts_;
-  if (const auto kept = known.find(name); kept != known.end()) return kept->second;
+  if (const auto kept = known.find(name); kept != known.end()) {
+    if (keep_texts_) texts_.insert(*kept);
+    return kept->second;
+  }
   if (stored_ != nullptr) refuse("the manifest does not hold the input '{}'", excerpt(name));
 
   const std::filesystem::path path = folder_ / name;

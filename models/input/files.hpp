@@ -20,7 +20,11 @@ class Files {
       : folder_(std::move(folder)), keep_texts_(keep_texts) {}
 
   /// Reads from `texts` alone, which must outlive it.
-  explicit Files(const Texts* texts) : stored_(texts) {}
+  explicit Files(const Texts* texts, bool keep_texts = false)
+      : keep_texts_(keep_texts), stored_(texts) {}
+
+  /// Gives the text of a file, so that it is not looked for on the disk.
+  void add(const std::string& name, std::string text) { texts_[name] = std::move(text); }
 
   /// The text of a file, without a byte-order mark. Throws InputError.
   std::string read(const std::string& name, std::size_t limit = default_limit);

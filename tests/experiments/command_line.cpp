@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernel/numeric/simd.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/shell.hpp"
 
@@ -33,6 +34,8 @@ TEST_CASE("each format spells infinity and a missing value") {
 TEST_CASE("bad input gets one line and status 2 and harms no file") {
   const auto [command, message] = GENERATE(table<std::string, std::string>({
       {"carom swep chain", "did you mean 'sweep'?"},
+      {"carom script c21", "did you mean 'c12'?"},
+      {"carom completion csh", "choose from bash, fish, zsh"},
       {"carom run chain --untill 3 -o old.csv", "did you mean '--until'?"},
       {"carom run chain e=2 -o old.csv", "e must be from 0 to 1"},
       {"carom run chain spheres=old.csv -o ./old.csv", "would overwrite the input"},
@@ -114,6 +117,26 @@ TEST_CASE("every study draws a figure in every format") {
   CHECK(shell.read("sweep.pdf").starts_with("%PDF"));
   CHECK_THAT(shell.read("solve.svg"), contains("v0/2"));
   CHECK_THAT(shell.read("sample.svg"), contains("v4"));
+}
+
+TEST_CASE("a built-in script gives the results of its file") {
+  const Shell shell;
+  // This one reads a model file beside it.
+  const Finished result = shell.run(R"(set -e
+    carom script event-location
+    carom script $SOURCE/experiments/scripts/event-location.toml -o from-file
+    cmp results/event-location/manifest.json from-file/manifest.json
+    carom replay results/event-location)");
+  CHECK(result.status == 0);
+  const std::string listed = shell.run("carom scripts").out;
+  CHECK_THAT(listed, contains("ARGESIM C12"));
+  CHECK(listed.find("falling-body") == std::string::npos);
+}
+
+TEST_CASE("the version names the commit and the SIMD level") {
+  const std::string line = Shell().run("carom --version").out;
+  CHECK(line.starts_with("carom " CAROM_VERSION " (commit "));
+  CHECK(line.ends_with(", SIMD " + std::string(name_of(widest_simd())) + ")\n"));
 }
 
 TEST_CASE("a file's name stays text in a spreadsheet") {

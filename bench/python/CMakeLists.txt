@@ -1,0 +1,6 @@
+add_executable(bench_in_memory EXCLUDE_FROM_ALL in_memory.cpp)
+target_link_libraries(bench_in_memory PRIVATE carom::carom)
+
+add_custom_target(bench_python USES_TERMINAL DEPENDS carom_python
+  COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+    ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/overhead.py $<TARGET_FILE:bench_in_memory>)

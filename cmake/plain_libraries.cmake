@@ -1,0 +1,17 @@
+# The libraries that ship no CMake package. An installed carom finds them with this file too.
+function(carom_find_plain name header)
+  if(TARGET carom_deps::${name})
+    return()
+  endif()
+  find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
+  add_library(carom_deps::${name} INTERFACE IMPORTED GLOBAL)
+  target_include_directories(carom_deps::${name} INTERFACE ${${name}_INCLUDE_DIR})
+  foreach(library IN LISTS ARGN)
+    find_library(${library}_LIBRARY ${library} REQUIRED)
+    target_link_libraries(carom_deps::${name} INTERFACE ${${library}_LIBRARY})
+  endforeach()
+endfunction()
+
+carom_find_plain(mpfr mpfr.h mpfr gmp)
+carom_find_plain(sleef sleef.h sleef)
+carom_find_plain(xxhash xxhash.h xxhash)
