@@ -34,12 +34,38 @@ add_library(carom_models
   input/files.cpp
   input/text.cpp
   input/toml.cpp
+  spheres/checkpoint.cpp
+  spheres/engine/epoch.cpp
+  spheres/engine/gas.cpp
+  spheres/engine/neighbours.cpp
+  spheres/engine/pair_search.cpp
+  spheres/info.cpp
+  spheres/measure/distributions.cpp
+  spheres/measure/snapshot.cpp
+  spheres/measure/tally.cpp
+  spheres/record/filming.cpp
+  spheres/record/frames.cpp
+  spheres/record/recording.cpp
+  spheres/run.cpp
+  spheres/settings.cpp
+  spheres/space/grid.cpp
+  spheres/space/grid_scan.cpp
+  spheres/spheres.cpp
+  spheres/start/generated.cpp
+  spheres/start/given.cpp
+  spheres/start/lattice.cpp
+  spheres/start/overlap.cpp
+  spheres/start/particle_file.cpp
+  spheres/start/random_placement.cpp
+  spheres/start/start.cpp
+  spheres/start/xyz.cpp
 )
 add_library(carom::models ALIAS carom_models)
-target_link_libraries(carom_models PUBLIC carom::kernel tomlplusplus::tomlplusplus)
+target_link_libraries(carom_models PUBLIC carom::kernel tomlplusplus::tomlplusplus
+  PRIVATE carom_deps::random123)
 # With type-based alias analysis, GCC 12 at -O3 can miss stores to copies of a Batch.
 set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp hybrid/lanes/lanes.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
+  spheres/engine/pair_search.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 
 # GCC's induction variables cost more than they save in the short loops of the recurrences.
 set_property(SOURCE hybrid/lanes/lanes.cpp hybrid/run_double.cpp

@@ -35,7 +35,15 @@ struct Varied {
 
 /// The tables that a run can write beside its row.
 enum Record : std::size_t {
-  events, trajectory, final, history, rdf, velocities, checkpoint, record_kinds };
+  events,
+  trajectory,
+  final,
+  history,
+  rdf,
+  velocities,
+  checkpoint,
+  record_kinds
+};
 
 struct RunOptions {
   std::optional<double> until{};
@@ -166,7 +174,7 @@ struct ModelInfo {
   std::vector<OutputInfo> outputs;
   std::string source{};  ///< The model file, if it has one.
   std::vector<Record> records{Record::events, Record::trajectory};  ///< Those that it can write.
-  std::vector<Record> framed{};  ///< Those of them that hold frames of bodies.
+  std::vector<Record> framed{};         ///< Those of them that hold frames of bodies.
   Record plotted = Record::trajectory;  ///< What the figure of a single run shows.
 };
 

@@ -25,6 +25,11 @@ class RecordWriter {
   /// The next column of the row begun, in which to fill row().
   Cells& next_cells() { return table_->columns[column_++]; }
   [[nodiscard]] std::size_t row() const { return table_->rows - 1; }
+  /// Fills the next columns of the row begun.
+  void add(std::span<const double> values) {
+    for (const double value : values) next_cells().values[row()] = value + 0.0;
+  }
+  void add(std::initializer_list<double> values) { add(std::span(values.begin(), values.end())); }
 
  private:
   void flush(Record kind);

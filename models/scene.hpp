@@ -2,6 +2,7 @@
 // asks for.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -36,6 +37,8 @@ struct Shape {
   bool fit = true;     ///< Whether an automatic view must hold it.
   bool still = false;  ///< A promise that it never moves, which leaves room for more frames.
   std::string label{};
+  /// Where not 0, a circle is drawn at its x or y modulo this. It moves there between frames too.
+  std::array<double, 2> period{};
 };
 
 struct Scene {

@@ -76,7 +76,7 @@ void for_each_extent(const Film& film, std::size_t axis, const Visit& visit) {
   for (const Shape& shape : film.scene.shapes) {
     for (std::size_t point = 0; shape.fit && point < shape.points; ++point) {
       for (std::size_t frame = 0; frame < film.times.size(); ++frame) {
-        const double at = tracks[2 * point + axis][frame];
+        const double at = wrapped(tracks[2 * point + axis][frame], shape.period[axis]);
         const double radius = shape.kind == Shape::circle ? tracks[2][frame] : 0;
         if (!std::isnan(at + radius)) visit(frame, at - radius, at + radius);
       }

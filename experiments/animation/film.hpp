@@ -15,6 +15,11 @@ struct Track {
   std::vector<double> values;
 };
 
+/// Where a coordinate is drawn, given Shape::period.
+inline double wrapped(double at, double period) {
+  return period > 0 ? at - period * std::floor(at / period) : at;
+}
+
 struct Film {
   static constexpr int width = 720;  ///< In pixels.
 

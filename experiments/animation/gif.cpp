@@ -120,7 +120,9 @@ class GifScript : public GnuplotScript {
         std::ranges::any_of(at, [](double v) { return std::isnan(v); }))
       return;
     std::vector<Pixel> path;
-    for (std::size_t i = 0; i < shape.points; ++i) path.push_back(pixel(at[2 * i], at[2 * i + 1]));
+    for (std::size_t i = 0; i < shape.points; ++i)
+      path.push_back(
+          pixel(wrapped(at[2 * i], shape.period[0]), wrapped(at[2 * i + 1], shape.period[1])));
     const Colour colour = lit ? flash_colour : shape.colour;
     if (shape.kind == Shape::text) return label(shape.label, path.front(), colour, "center");
     if (shape.kind == Shape::circle)

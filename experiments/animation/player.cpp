@@ -45,6 +45,7 @@ json shape_data(const Shape& shape, double duration) {
   if (shape.fill) data["fill"] = fmt::format("#{:06x}", *shape.fill);
   if (shape.trail > 0) data["trail"] = std::min(shape.trail, duration);
   if (shape.kind == Shape::text) data["label"] = shape.label;
+  if (shape.period != std::array<double, 2>{}) data["period"] = shape.period;
   return data;
 }
 

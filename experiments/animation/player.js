@@ -84,6 +84,10 @@
       const glow = film.glowAt(t, fade);
       film.shapes.forEach((shape, index) => {
         const at = frame.slice(shape.first, shape.first + shape.size);
+        shape.period?.forEach((period, axis) => {
+          const pixels = period * film.scale;
+          if (pixels > 0) at[axis] -= pixels * Math.floor(at[axis] / pixels);
+        });
         if (shape.trail) this.drawTrail(shape, t, at);
         if (shape.kind !== 'line' && at.some(Number.isNaN)) return;
         this.drawShape(shape, at);

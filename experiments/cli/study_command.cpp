@@ -41,7 +41,8 @@ Request request_of(const Command& command, const Arguments& arguments) {
   }
   for (std::size_t kind = 0; kind < record_kinds; ++kind) {
     const std::string name(record_names.at(kind));
-    if (arguments.has(name)) ask_for(static_cast<Record>(kind), arguments.get(name), request.options);
+    if (arguments.has(name))
+      ask_for(static_cast<Record>(kind), arguments.get(name), request.options);
   }
   request.options.animate = arguments.has("animate");
   return request;
@@ -73,7 +74,8 @@ bool open_tables(const Study& study, const Arguments& arguments, OutputFiles& ou
     RunOptions options;
     const Format format = ask_for(static_cast<Record>(kind), arguments.get(name), options);
     const bool adapts = arguments.get(name) == "-" && !options.framed.at(kind);
-    open(static_cast<Stream>(kind), arguments.get(name), adapts ? std::nullopt : std::optional(format));
+    open(static_cast<Stream>(kind), arguments.get(name),
+         adapts ? std::nullopt : std::optional(format));
   }
   const bool to_file = arguments.has("output");
   if (to_file) open(Stream::rows, arguments.get("output"), chosen);

@@ -91,9 +91,10 @@ class FrameWriter final : public Sink {
     std::array<std::string, 3> boundary;
     for (std::size_t k = 0; k < 3; ++k) boundary[k] = text_at(row, boundary_[k]);
     const auto periodic = [&](std::size_t k) { return boundary[k] == "periodic" ? 'T' : 'F'; };
-    row.print("{}\nLattice=\"{} 0 0 0 {} 0 0 0 {}\" Properties=species:S:1:pos:R:3:velo:R:3:"
-              "momenta:R:3:radius:R:1:masses:R:1:type:I:1:image:I:3",
-              row[bodies_], row[side_[0]], row[side_[1]], side_[2] == absent ? 1 : row[side_[2]]);
+    row.print(
+        "{}\nLattice=\"{} 0 0 0 {} 0 0 0 {}\" Properties=species:S:1:pos:R:3:velo:R:3:"
+        "momenta:R:3:radius:R:1:masses:R:1:type:I:1:image:I:3",
+        row[bodies_], row[side_[0]], row[side_[1]], side_[2] == absent ? 1 : row[side_[2]]);
     for (const std::size_t i : body_extras_) row.print(":{}:R:1", columns_[i].name);
     row.print(R"( pbc="{} {} {}" dim={} boundary="{} {}{}{}" Time={})", periodic(0), periodic(1),
               periodic(2), side_[2] == absent ? 2 : 3, boundary[0], boundary[1],
@@ -102,8 +103,11 @@ class FrameWriter final : public Sink {
       const std::string value = text_at(row, i);
       if (value.empty()) continue;
       // JSON's quoting is that of this format too.
-      row.print(" {}={}", columns_[i].name, columns_[i].words.empty() ? value
-          : nlohmann::json(value).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+      row.print(" {}={}", columns_[i].name,
+                columns_[i].words.empty()
+                    ? value
+                    : nlohmann::json(value).dump(-1, ' ', false,
+                                                 nlohmann::json::error_handler_t::replace));
     }
     row.print("\n");
   }

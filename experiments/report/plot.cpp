@@ -57,7 +57,9 @@ void record_for_default_plot(const ModelInfo& model, Request& request) {
 Plot default_plot(const Study& study) {
   Plot plot;
   if (study.request().kind == StudyKind::run) {
-    plot = {.stream = static_cast<Stream>(study.model().info().plotted), .x = "t", .y = study.request().columns};
+    plot = {.stream = static_cast<Stream>(study.model().info().plotted),
+            .x = "t",
+            .y = study.request().columns};
     const std::vector<std::string> known = names_of(study.columns(plot.stream));
     std::erase_if(plot.y, [&](const std::string& name) {
       return name == "t" || std::ranges::count(known, name) == 0;

@@ -25,8 +25,7 @@ Outcome run_tables(const ScriptStudy& entry, Sinks& sinks, const fs::path& folde
                    Means means) {
   std::vector<OutputFile*> files;
   for (const auto& [stream, name, format] : entry.tables) {
-    sinks.add(stream,
-              make_writer(format, *files.emplace_back(&outputs.open(folder / name))));
+    sinks.add(stream, make_writer(format, *files.emplace_back(&outputs.open(folder / name))));
   }
   // What has gone into a device or a pipe cannot be taken up again.
   if (std::ranges::any_of(files, [](const OutputFile* file) { return file->draft().empty(); })) {

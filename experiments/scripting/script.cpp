@@ -179,7 +179,8 @@ class ScriptReader {
                         (kind == Record::trajectory && table.contains("every") && !grid_has_use) ||
                         (kind == Record::events && plotted(Stream::trajectory));
     if (!needed && !table[key].value_or(false)) return "";
-    return claim(fmt::format("{}-{}.{}", study, key, kind == Record::checkpoint ? "xyz" : "csv"), table);
+    return claim(fmt::format("{}-{}.{}", study, key, kind == Record::checkpoint ? "xyz" : "csv"),
+                 table);
   }
 
   std::vector<std::string> animation_files(const toml::table& table, const std::string& study) {

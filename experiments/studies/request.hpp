@@ -15,7 +15,8 @@ namespace carom {
 enum class StudyKind { run, sweep, solve, sample };
 
 inline constexpr std::array<std::string_view, 4> study_names{"run", "sweep", "solve", "sample"};
-inline constexpr std::array<std::string_view, record_kinds> record_names{"events", "trajectory", "final", "history", "rdf", "velocities", "checkpoint"};
+inline constexpr std::array<std::string_view, record_kinds> record_names{
+    "events", "trajectory", "final", "history", "rdf", "velocities", "checkpoint"};
 inline constexpr std::uint64_t most_runs = 1'000'000'000'000;
 
 struct Request {

@@ -123,8 +123,8 @@ Study::Study(Request request, std::shared_ptr<const Model> model, Files& files)
       model_(std::move(model)),
       design_(design_of(request_, model_->info(), files)) {
   check_options();
-check_records();
- Setup setup{design_.fixed, {}, request_.options};
+  check_records();
+  Setup setup{design_.fixed, {}, request_.options};
   for (const Factor& factor : design_.factors) setup.varied.push_back(factor.varied);
   simulation_ = model_->prepare(setup, files);
   choose_columns();
@@ -145,7 +145,8 @@ void Study::check_options() const {
     refuse("--animate shows a single run: give the values of one row to `carom run`");
   }
   const auto recorded = [&](Record kind) { return options.record[kind]; };
-  if (options.every && std::ranges::none_of(std::array{trajectory, history, rdf, velocities}, recorded)) {
+  if (options.every &&
+      std::ranges::none_of(std::array{trajectory, history, rdf, velocities}, recorded)) {
     refuse("--every sets the grid of --trajectory, which is not given");
   }
   constexpr double most_grid_points = 1e10;
@@ -161,9 +162,11 @@ void Study::check_records() const {
     if (!request_.options.record.at(kind)) continue;
     const std::string_view name = record_names.at(kind);
     if (std::ranges::count(info.records, kind) == 0)
-      refuse("{} has no --{}, which is for models of many bodies, such as spheres", info.name, name);
+      refuse("{} has no --{}, which is for models of many bodies, such as spheres", info.name,
+             name);
     if (request_.options.framed.at(kind) && std::ranges::count(info.framed, kind) == 0)
-      refuse("--{} of {} is a table, not frames of bodies: use .csv, .json or .npy", name, info.name);
+      refuse("--{} of {} is a table, not frames of bodies: use .csv, .json or .npy", name,
+             info.name);
   }
   if (request_.options.record[checkpoint] && request_.kind != StudyKind::run)
     refuse("--checkpoint keeps a single run: give the values of one row to `carom run`");
@@ -270,7 +273,7 @@ Outcome Study::run_pipeline(Pipeline pipeline, const std::vector<Sink*>& sinks, 
   std::optional<Checkpoint> saving;
   if (means.saved != nullptr && pipeline.camera == nullptr) {
     saving.emplace(*means.saved, means.number, pipeline.design.runs, sinks,
-                       [&](Archive& archive) { archive(failures, remarks); });
+                   [&](Archive& archive) { archive(failures, remarks); });
     pipeline.first = saving->restore();
     pipeline.on_boundary = [&](std::uint64_t done, bool last) { saving->offer(done, last); };
   }

@@ -14,7 +14,18 @@
 namespace carom {
 
 /// The tables that a study can give. They start with the records of its runs.
-enum class Stream { events, trajectory, final, history, rdf, velocities, checkpoint, rows, summary, scan };
+enum class Stream {
+  events,
+  trajectory,
+  final,
+  history,
+  rdf,
+  velocities,
+  checkpoint,
+  rows,
+  summary,
+  scan
+};
 
 inline constexpr auto stream_names = [] {
   std::array<std::string_view, record_kinds + 3> names{};
@@ -93,7 +104,7 @@ class Study {
   class Remarks;
 
   void check_options() const;
-void check_records() const;
+  void check_records() const;
   void choose_columns();
   void check_runs() const;
   [[nodiscard]] std::vector<Column> varied_columns() const;

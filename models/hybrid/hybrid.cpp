@@ -15,7 +15,7 @@ class HybridSimulation final : public Simulation {
   HybridSimulation(std::shared_ptr<const Compiled> model, const Setup& setup)
       : plan_(std::move(model), setup) {
     const RunOptions& options = setup.options;
-    
+
     if (options.animate && plan_.compiled->shapes.scene().shapes.empty())
       refuse("{} has nothing to animate: give its model file a [[shape]]", plan_.system.info.name);
     if (options.digits > most_digits)

@@ -30,6 +30,9 @@ class CsvReader {
     return cells_[places_[column]];
   }
 
+  /// Of this row, counted from 1.
+  [[nodiscard]] std::size_t line() const { return line_; }
+
   /// "FILE, line N, column NAME"
   [[nodiscard]] std::string place(std::size_t column) const;
 

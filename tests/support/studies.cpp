@@ -39,7 +39,10 @@ Result study(const std::string& words, const Files::Texts& files) {
   for (const auto& [kind, table] : {std::pair{Stream::rows, &result.rows},
                                     {Stream::events, &result.events},
                                     {Stream::trajectory, &result.trajectory},
-                                    {Stream::final, &result.bodies},{Stream::history, &result.history},{Stream::rdf, &result.rdf},{Stream::velocities, &result.velocities},
+                                    {Stream::final, &result.bodies},
+                                    {Stream::history, &result.history},
+                                    {Stream::rdf, &result.rdf},
+                                    {Stream::velocities, &result.velocities},
                                     {Stream::summary, &result.summary}}) {
     if (!checked.columns(kind).empty()) sinks.add(kind, *table);
   }

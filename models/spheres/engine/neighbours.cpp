@@ -1,0 +1,139 @@
+#include "models/spheres/engine/neighbours.hpp"
+
+#include "kernel/predict/spheres.hpp"
+#include "models/spheres/space/close_pairs.hpp"
+
+namespace carom::spheres {
+namespace {
+
+double env(const char* name, double v) {
+  const char* s = std::getenv(name);
+  return s ? std::atof(s) : v;
+}
+/// Longer lists take longer to search, and shorter ones must be renewed more often.
+std::size_t best_length(std::size_t dim) { return env("K", dim == 2 ? 12 : 18); }
+
+/// The shell that gives a typical body a list of the best length.
+double typical_shell(const State& state) {
+  constexpr std::size_t probes = 15;
+  const Periods periods(state.box);
+  const std::size_t length = best_length(state.box.dim);
+  std::vector<double> shells;
+  for (std::size_t probe = 0; probe < probes; ++probe) {
+    const Body& body = state.bodies[(2 * probe + 1) * state.size() / (2 * probes)];
+    std::vector<double> gaps;  // A heap of the smallest, its own among them.
+    for (const Body& other : state.bodies) {
+      const Vector offset = periods.between(body.x, other.x);
+      const double contact = body.radius + other.radius;
+      if (gaps.size() > length) {
+        if (dot(offset, offset) >= (gaps[0] + contact) * (gaps[0] + contact)) continue;
+        std::ranges::pop_heap(gaps);
+        gaps.pop_back();
+      }
+      gaps.push_back(std::sqrt(dot(offset, offset)) - contact);
+      std::ranges::push_heap(gaps);
+    }
+    shells.push_back(std::max(gaps[0] / 2, body.radius / 4));
+  }
+  std::ranges::sort(shells);
+  return shells[probes / 2];
+}
+
+}  // namespace
+
+Neighbours::Neighbours(State& state, Simd level, const Control& control)
+    : state_(state),
+      shell_(typical_shell(state)),
+      grid_(state.box,
+            usual_radius(state.size(),
+                         [&](std::size_t i) { return state.bodies[i].radius + shell_; }),
+            level),
+      crowd_(5 * best_length(state.box.dim) / 2),
+      lists_(state.size()),
+      marks_(state.size()) {
+  grid_.reserve(grid_.enclose({}, state.bodies[0].radius + shell_), state.size());
+  for (BodyId id = 0; id < state.size(); ++id) {
+    if (id % 4096 == 0) control.check();
+    Body now = state.bodies[id];
+    now.fly(state.box.dim, state.epoch.now, state.felt_gravity());
+    state.dossiers[id].shell_doublings = 0;
+    state.dossiers[id].quiet_renewals = 0;
+    relist(id, envelop(id, now, true));
+  }
+}
+
+std::span<BodyId> Neighbours::envelop(BodyId id, const Body& now, bool may_shrink) {
+  constexpr double farthest = 0x1p47;
+  Dossier& dossier = state_.dossiers[id];
+  const double blur = grid_.blur(now.x);
+  if (blur > farthest * 0x1p-23 * unit()) {
+    dossier.shell = std::numeric_limits<float>::infinity();
+    return {};
+  }
+  for (;; --dossier.shell_doublings) {
+    const double wanted =
+        dossier.shell_doublings == 0 ? shell_ : std::ldexp(shell_, dossier.shell_doublings);
+    const double shell = std::max(wanted, 32 * blur);
+    // A body that has crossed its last envelope without a collision starts at the back of the next.
+    Vector centre = now.x;
+    const double speed = std::sqrt(dot(now.v, now.v));
+    if (speed > 0 && state_.felt_gravity() == 0) {
+      static const double l0 = env("L0", 0.3), l1 = env("L1", 0.85);
+      const double lead = shell * (dossier.quiet_renewals > 1 ? l1 : l0) / speed;
+      for (std::size_t k = 0; k < 3; ++k) centre[k] += lead * now.v[k];
+    }
+    dossier.shell = static_cast<float>(shell / unit());
+    dossier.envelope = grid_.enclose(centre, now.radius + shell);
+    const std::span<BodyId> found = grid_.overlapping(dossier.envelope);
+    if (found.size() > crowd_ && may_shrink && wanted > std::max(now.radius / 2, 32 * blur))
+      continue;
+    grid_.add(id, dossier.envelope);
+    return found;
+  }
+}
+
+void Neighbours::renew(BodyId id, const Body& now) {
+  constexpr int most_doublings = 48;
+  Dossier& dossier = state_.dossiers[id];
+  if (std::isinf(dossier.shell)) return;
+  grid_.remove(id, dossier.envelope);
+  // A shell grows once renewals have cost more than a longer list would.
+  const bool collided = dossier.quiet_renewals == 0;
+  if (++dossier.quiet_renewals > std::min<std::size_t>(8 + 8 * lists_[id].size(), 60'000)) {
+    dossier.quiet_renewals = 2;
+    if (dossier.shell_doublings < most_doublings) ++dossier.shell_doublings;
+  }
+  relist(id, envelop(id, now, collided));
+}
+
+void Neighbours::relist(BodyId id, std::span<const BodyId> fresh) {
+  List& list = lists_[id];
+  if (changed_.size() <= list.size() + fresh.size())
+    changed_.resize(list.size() + fresh.size() + 1);
+  // Without branches, which would be mispredicted half of the time.
+  for (const BodyId other : list) marks_[other] = Mark::old;
+  BodyId* out = changed_.data();
+  for (const BodyId other : fresh) {
+    *out = other;
+    out += std::exchange(marks_[other], Mark::none) == Mark::none ? 1 : 0;
+  }
+  const std::span<const BodyId> come(changed_.data(), out);
+  for (const BodyId other : list) {
+    *out = other;
+    out += std::exchange(marks_[other], Mark::none) == Mark::old ? 1 : 0;
+  }
+  const std::span<const BodyId> gone(come.data() + come.size(), out);
+  for (const BodyId other : std::span(changed_.data(), out)) prefetch_list(other);
+
+  list.assign(fresh.begin(), fresh.end());
+  for (const BodyId other : come) lists_[other].push_back(id);
+  for (const BodyId other : gone) {
+    List& theirs = lists_[other];
+    *std::ranges::find(theirs, id) = theirs.back();
+    theirs.pop_back();
+  }
+}
+
+void Neighbours::prefetch_renewal(BodyId id) { grid_.prefetch(state_.dossiers[id].envelope); }
+
+}  // namespace carom::spheres

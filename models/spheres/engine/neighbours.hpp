@@ -1,0 +1,53 @@
+// Which bodies can meet soon. Each stays within an envelope, which is the body with a shell around
+// it, and two are neighbours if their envelopes overlap. One that reaches the edge gets a new one.
+#pragma once
+
+#include <span>
+
+#include <boost/container/small_vector.hpp>
+
+#include "models/model.hpp"
+#include "models/spheres/state.hpp"
+
+namespace carom::spheres {
+
+class Neighbours {
+ public:
+  /// Keeps its notes in the dossiers of `state`. Throws Interrupted.
+  Neighbours(State& state, Simd level, const Control& control);
+
+  [[nodiscard]] std::span<const BodyId> of(BodyId id) const {
+    return {lists_[id].data(), lists_[id].size()};
+  }
+  [[nodiscard]] bool is_crowded(BodyId id) const { return lists_[id].size() > crowd_; }
+  /// The length of the unit of Dossier::envelope and Dossier::shell.
+  [[nodiscard]] double unit() const { return grid_.unit(); }
+
+  /// Gives a body a new envelope, about where it is now. One that has flown off so far that its
+  /// size is lost in the rounding of its place gets an infinite shell and no neighbours.
+  void renew(BodyId id, const Body& now);
+
+  void prefetch_list(BodyId id) const {
+    __builtin_prefetch(&lists_[id]);
+    __builtin_prefetch(reinterpret_cast<const char*>(&lists_[id]) + 64);
+  }
+  void prefetch_renewal(BodyId id);
+
+ private:
+  struct alignas(64) List : boost::container::small_vector<BodyId, 26> {};
+  enum class Mark : std::uint8_t { none, old };
+
+  /// Sets the shell and the envelope, and returns the ids that it overlaps.
+  std::span<BodyId> envelop(BodyId id, const Body& now, bool may_shrink);
+  void relist(BodyId id, std::span<const BodyId> fresh);
+
+  State& state_;
+  double shell_;
+  Grid grid_;
+  std::size_t crowd_;
+  LargeVector<List> lists_;
+  std::vector<Mark> marks_;
+  std::vector<BodyId> changed_;
+};
+
+}  // namespace carom::spheres

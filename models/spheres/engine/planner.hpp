@@ -1,0 +1,209 @@
+// What each body does next, on the calendar.
+#pragma once
+
+#include "kernel/predict/spheres.hpp"
+#include "kernel/schedule/calendar.hpp"
+#include "models/spheres/engine/neighbours.hpp"
+#include "models/spheres/engine/pair_search.hpp"
+
+namespace carom::spheres {
+
+/// The partner of an event is a body, or one of these.
+enum Partner : BodyId {
+  first_wall = 1U << 30U,  ///< The lower wall of x, then the upper one, then those of y and z.
+  renewal = first_wall + 6,
+};
+
+/// Each body has one event: its first collision, or the renewal of its envelope. It is planned
+/// again only when that event comes, or when the body collides. An event whose partner has turned
+/// in the meantime is stale.
+///
+/// The time and the rank of a collision follow from the bodies alone. So the order of collisions
+/// does not depend on the lists, and a checkpoint needs none of this.
+template <std::size_t D>
+class Planner {
+ public:
+  Planner(State& state, Simd level, const Control& control)
+      : state_(state),
+        bodies_(state.bodies.data()),
+        dossiers_(state.dossiers.data()),
+        flight_{Periods(state.box), state.felt_gravity()},
+        search_(pair_search(D, level)),
+        neighbours_(state, level, control),
+        has_walls_(state.box.count(Boundary::walls) > 0) {
+    survey_images();
+    calendar.reserve(state.size() + 1);
+  }
+
+  [[nodiscard]] const Flight& flight() const { return flight_; }
+
+  void plan(BodyId id, double now) {
+    const Body& body = bodies_[id];
+    Dossier& dossier = dossiers_[id];
+    const double leaves = now + time_in_envelope(body, dossier, now);
+    Forecast first = search_(flight_, bodies_, body, neighbours_.of(id), now);
+    if (has_walls_) offer_walls(body, dossier, leaves, first);
+    // In a tie, the renewal goes first, and then the lowest pair of ids.
+    const bool renews = leaves <= first.time;
+    const double time = renews ? leaves : first.time;
+    const BodyId partner = renews ? Partner::renewal : first.partner;
+    const std::int64_t pair = std::int64_t{std::min(id, partner)} << 31U | std::max(id, partner);
+    dossier.partner = partner;
+    dossier.planned_at = now;
+    if (time == infinity) return calendar.cancel(id);
+    calendar.schedule(id, Time<>(time), renews ? -1 : pair);
+  }
+
+  void plan_all(double now) {
+    calendar.expect_upheaval();
+    for (BodyId id = 0; id < state_.size(); ++id) {
+      // A body in a pile may never leave an envelope that has become too large.
+      if (neighbours_.is_crowded(id)) neighbours_.renew(id, at(id, now));
+    }
+    for (BodyId id = 0; id < state_.size(); ++id) {
+      if (looks_ahead() && id + 2 < state_.size()) prefetch_neighbours(id + 2);
+      plan(id, now);
+    }
+  }
+
+  void renew(BodyId id, double now) {
+    neighbours_.renew(id, at(id, now));
+    plan(id, now);
+  }
+
+  /// Whether the collision that `id` has planned with a body for the time t still holds.
+  [[nodiscard]] bool holds(BodyId id, double t) const {
+    const Dossier& dossier = dossiers_[id];
+    const double turned = bodies_[dossier.partner].clock;
+    if (turned != dossier.planned_at) return turned < dossier.planned_at;
+    return search_(flight_, bodies_, bodies_[id], {&dossier.partner, 1}, t).time == t;
+  }
+
+  /// Whether the bodies are too many for the cache.
+  [[nodiscard]] bool looks_ahead() const { return state_.size() > 5000; }
+
+  /// Fetches what the coming events need, in stages that each tell the next what to fetch.
+  void look_ahead() {
+    const std::span<const Event<>> coming = calendar.forecast();
+    if (coming.size() <= 8 || coming[8].id == state_.size()) return;
+    prefetch_body(coming[8].id);
+    if (const BodyId id = coming[5].id; id < state_.size()) {
+      const BodyId partner = dossiers_[id].partner;
+      prefetch_neighbours(id);
+      if (partner < first_wall) prefetch_body(partner);
+      if (partner == renewal && state_.size() > 50000) neighbours_.prefetch_renewal(id);
+    }
+    if (const BodyId id = coming[2].id; id < state_.size()) {
+      const BodyId partner = dossiers_[id].partner;
+      if (partner < first_wall && bodies_[partner].clock <= dossiers_[id].planned_at)
+        prefetch_neighbours(partner);
+    }
+  }
+
+  Calendar<> calendar;
+
+ private:
+  [[nodiscard]] Body at(BodyId id, double t) const {
+    Body body = bodies_[id];
+    body.fly(D, t, flight_.g);
+    return body;
+  }
+
+  // A plan tries the nearest image of each neighbour, and in a narrow box those beside it too. It
+  // holds until a further image could come into reach.
+  void survey_images() {
+    double widest = 0;
+    for (const Body& body : state_.bodies) widest = std::max(widest, 2 * body.radius);
+    std::vector<Vector> images(1);
+    for (std::size_t k = 0; k < D; ++k) {
+      if (!state_.box.is_periodic(k)) continue;
+      const double side = state_.box.side[k];
+      const bool narrow = side < 3 * widest;
+      stride_[k] = 0.49 * ((narrow ? 1.5 : 0.5) * side - widest);
+      shortest_stride_ = std::min(shortest_stride_, stride_[k] / neighbours_.unit());
+      for (std::size_t i = images.size(); narrow && i-- > 0;) {
+        for (const double turns : {-1, 1}) images.emplace_back(Vector(images[i]))[k] = turns;
+      }
+    }
+    flight_.images.assign(images.begin() + 1, images.end());
+  }
+
+  [[nodiscard]] double time_in_envelope(Body body, const Dossier& dossier, double now) const {
+    body.fly(D, now, flight_.g);
+    const double unit = neighbours_.unit();
+    const double shell = dossier.shell * unit;
+    std::array<double, D> offset{};
+    std::array<double, D> velocity{};
+    for (std::size_t k = 0; k < D; ++k) {
+      offset[k] = flight_.periods.nearest(k, body.x[k] - dossier.envelope.centre[k] * unit);
+      velocity[k] = body.v[k];
+    }
+    const double speed_squared = dot(velocity, velocity);
+    double time = infinity;
+    if (shell == infinity) return time;
+    if (flight_.g != 0) {
+      // As if it made straight for the edge.
+      const double slack = std::max(0.0, shell - std::sqrt(dot(offset, offset)));
+      time = quadratic_collision_time(slack, -std::sqrt(speed_squared), -flight_.g).value_or(0);
+    } else if (speed_squared > 1e-300) {
+      time = sphere_exit_time(offset, velocity, shell);
+    }
+    if (2 * dossier.shell > shortest_stride_) {
+      for (std::size_t k = 0; k < D; ++k) time = std::min(time, stride_[k] / std::abs(velocity[k]));
+    }
+    return time;
+  }
+
+  void offer_walls(const Body& body, const Dossier& dossier, double horizon, Forecast& first) {
+    const double unit = neighbours_.unit();
+    const double reach = std::max(dossier.envelope.reach, dossier.shell) * unit;
+    const auto offer = [&](std::size_t wall, std::optional<double> flight, double start) {
+      if (flight && start + *flight < first.time)
+        first = {start + *flight, static_cast<BodyId>(first_wall + wall)};
+    };
+    for (std::size_t k = 0; k < D; ++k) {
+      if (!state_.box.has_walls(k)) continue;
+      const double centre = dossier.envelope.centre[k] * unit;
+      const double g = k == D - 1 ? flight_.g : 0;
+      const double side = state_.box.side[k];
+      const double above = body.x[k] - body.radius;
+      if (k == D - 1 && state_.physics.floor_moves()) {
+        if (centre - reach < state_.physics.floor_amplitude) {
+          offer(2 * k,
+                floor_.impact(state_.floor(), body.clock, above, body.v[k], g,
+                              std::min(horizon, first.time)),
+                0);
+        }
+      } else if (centre - reach < 0) {
+        offer(2 * k, quadratic_collision_time(std::max(0.0, above), body.v[k], -g), body.clock);
+      }
+      if (centre + reach > side) {
+        const double below = std::max(0.0, (side - body.radius) - body.x[k]);
+        offer(2 * k + 1, quadratic_collision_time(below, -body.v[k], g), body.clock);
+      }
+    }
+  }
+
+  void prefetch_body(BodyId id) const {
+    __builtin_prefetch(bodies_ + id);
+    __builtin_prefetch(dossiers_ + id);
+    neighbours_.prefetch_list(id);
+  }
+
+  void prefetch_neighbours(BodyId id) const {
+    for (const BodyId other : neighbours_.of(id)) __builtin_prefetch(bodies_ + other);
+  }
+
+  State& state_;
+  const Body* bodies_;
+  Dossier* dossiers_;
+  Flight flight_;
+  PairSearch search_;
+  Neighbours neighbours_;
+  bool has_walls_;
+  FloorPredictor floor_;
+  Vector stride_{infinity, infinity, infinity};  // How far a body may go on one plan.
+  double shortest_stride_ = infinity;            // In the unit of the shells.
+};
+
+}  // namespace carom::spheres
