@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,23 +42,22 @@ class Race:
 
     def sweep(self, name: str, low: float, runs: int, columns: str, threads: int) -> None:
         model = carom.load(name)
-        e = np.linspace(low, 1, runs)
-        ours, theirs = self.seconds(
-            lambda: model.sweep(e=e, columns=columns or None, threads=threads),
-            f"sweep {name}",
-            f"e={low}:1:{runs} --threads={threads}" + (f" --columns={columns}" if columns else ""),
-        )
-        title = f"{name}, {runs:.0e} runs, {columns or 'all columns'}, {threads} thread(s)"
-        print(
-            f"  {title:48} {ours / runs * 1e9:8.1f} against {theirs / runs * 1e9:8.1f} ns"
-            f" {ours / theirs - 1:+7.1%}  limit 10%: {verdict(ours < 1.1 * theirs)}"
-        )
+        options = f"--threads={threads}" + (f" --columns={columns}" if columns else "")
+        text = f"{low}:1:{runs}"
+        print(f"  {name}, {runs:.0e} runs, {columns or 'all columns'}, {threads} thread(s)")
+        for form, e, word in ("range", text, "e"), ("array", np.linspace(low, 1, runs), "@e"):
+            study = partial(model.sweep, e=e, columns=columns or None, threads=threads)
+            ours, theirs = self.seconds(study, f"sweep {name}", f"{word}={text} {options}")
+            print(
+                f"    {form:16} {ours / runs * 1e9:8.1f} against {theirs / runs * 1e9:8.1f} ns"
+                f" {ours / theirs - 1:+7.1%}  limit 10%: {verdict(ours < 1.1 * theirs)}"
+            )
 
     def run(self, e: float) -> None:
         chain = carom.load("chain")
         ours, theirs = self.seconds(lambda: chain.run(e=e), "run chain", f"e={e}", repeats=2000)
         print(
-            f"  {f'chain, e = {e}':48} {ours * 1e6:8.1f} against {theirs * 1e6:8.1f} us"
+            f"  {f'chain, e = {e}':18} {ours * 1e6:8.1f} against {theirs * 1e6:8.1f} us"
             f"          limit 20: {verdict(ours < 20e-6)}"
         )
 
@@ -70,11 +70,11 @@ def main() -> None:
     pipe = subprocess.PIPE
     with subprocess.Popen(sys.argv[1], stdin=pipe, stdout=pipe, text=True) as program:
         race = Race(program)
-        print("\nA sweep over a NumPy array, against one over a range in C++ (a run)")
+        print("\nA sweep in Python, against the same in C++ (a run)")
         for threads in (1, 2):
             race.sweep("chain", 0.18, 10**6, "", threads)
             race.sweep("chain", 0.18, 10**7, "collisions,v4", threads)
-            race.sweep("ball", 0.8, 10**4, "", threads)
+            race.sweep("ball", 0.8, 2000, "", threads)
         print("\nOne run in Python, against one in C++")
         race.run(0.5)
         race.run(0.2)

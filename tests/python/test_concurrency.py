@@ -21,6 +21,7 @@ BOXED = {"e": 1, "left": 1, "right": 1, "until": 1e15}
 ENDLESS = {
     "chain": partial(chain.run, **BOXED),
     "equations": partial(carom.load("double-pendulum").run, until=1e15),
+    "spheres": partial(carom.load("spheres").run, n=108, until=1e15),
     "sweep": partial(chain.sweep, v0=[1, 2, 3], **BOXED),
 }
 

@@ -8,6 +8,7 @@ import carom
 
 chain = carom.load("chain")
 ball = carom.load("ball")
+spheres = carom.load("spheres")
 # It lands at t = 1 with speed 10, and again at t = 2.
 DROP = {"h": 5, "g": 10, "beta": 0, "e": 0.5, "until": 2.25}
 
@@ -82,3 +83,30 @@ def test_later_records_are_of_the_inputs_as_they_were():
     path.unlink()
     masses[1] = 1
     assert run.final["v"].tolist() == [-0.5, 0.5]
+
+
+def test_disks_go_in_and_out_as_arrays():
+    # Head on, they touch at t = 1 and swap velocities.
+    start = {"x": [3, 6], "y": 5, "vx": [1, -1], "vy": 0, "radius": 0.5}
+    run = spheres.run(particles=start, box=10, until=2)
+    assert run["collisions"] == 1
+    assert run.events["t"] == pytest.approx([1])
+    assert run.final["x"] == pytest.approx([3, 6])
+    assert run.at([1.5, 0.25])["x"] == pytest.approx([3.5, 5.5, 3.25, 5.75])
+    assert run.at(1.5)["vx"] == pytest.approx([-1, 1])
+    again = spheres.run(particles=pd.DataFrame(run.final), box=10, until=2)
+    assert again.final["x"] == pytest.approx([1, 8])
+
+
+def test_a_gas_has_every_record_and_goes_on_from_a_checkpoint():
+    gas = {"n": 108, "packing": 0.2, "seed": 3}
+    run = spheres.run(**gas, until=2, every=1, checkpoint="state.xyz")
+    speeds = np.array([run.final[name] for name in ["vx", "vy", "vz"]])
+    assert (speeds**2).sum() / 2 == pytest.approx(run["energy"])
+    assert run.history["t"].tolist() == [0, 1, 2]
+    assert len(run.trajectory["x"]) == 3 * 108
+    assert run.rdf and run.velocities
+    resumed = spheres.run(restart="state.xyz", until=3)
+    assert resumed["collisions"] == spheres.run(**gas, until=3)["collisions"]
+    with pytest.raises(carom.InputError, match="a checkpoint is a file"):
+        spheres.run(**gas, until=1, checkpoint=True)
