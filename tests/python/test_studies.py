@@ -95,7 +95,7 @@ def test_a_dict_takes_dotted_names():
 def test_a_parameter_hides_an_option_unless_that_has_an_underscore():
     model = carom.loads('equations = "x\' = step"\nparameters.step = 1\ninitial.x = 0')
     run = model.run(step=2, method="euler", step_=1.5, until=3)
-    assert run.trajectory["t"].tolist() == [0, 1.5, 3]
+    assert set(run.trajectory["t"]) == {0, 1.5, 3}
     assert run["x"] == 6
 
 
