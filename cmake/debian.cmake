@@ -9,5 +9,5 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gnuplot-nox | gnuplot, python3-numpy")
 # What a program needs to link the library.
 string(JOIN ", " CPACK_DEBIAN_PACKAGE_SUGGESTS libboost-dev libfmt-dev libhwy-dev libmpfr-dev
-  libsleef-dev libtbb-dev libtomlplusplus-dev libxxhash-dev)
+  librandom123-dev libsleef-dev libtbb-dev libtomlplusplus-dev libxxhash-dev)
 include(CPack)

@@ -20,7 +20,6 @@ if(CAROM_WITH_MPI AND MPIEXEC_EXECUTABLE)
 endif()
 
 include(${CMAKE_CURRENT_LIST_DIR}/plain_libraries.cmake)
-carom_find_plain(random123 Random123/philox.h)
 
 if(CAROM_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)

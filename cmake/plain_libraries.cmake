@@ -13,5 +13,6 @@ function(carom_find_plain name header)
 endfunction()
 
 carom_find_plain(mpfr mpfr.h mpfr gmp)
+carom_find_plain(random123 Random123/philox.h)
 carom_find_plain(sleef sleef.h sleef)
 carom_find_plain(xxhash xxhash.h xxhash)

@@ -45,8 +45,8 @@ add_library(carom::carom ALIAS carom_experiments)
 target_compile_definitions(carom_experiments PUBLIC CAROM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(carom_experiments
   PUBLIC carom::models
-  PRIVATE carom_deps::xxhash TBB::tbb ${CMAKE_DL_LIBS}
-    $<BUILD_INTERFACE:carom_deps::random123> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+  PRIVATE carom_deps::random123 carom_deps::xxhash TBB::tbb ${CMAKE_DL_LIBS}
+    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # GCC 16 takes the buffer that fmt 12 writes to for a null pointer.
 set_property(SOURCE output/formats.cpp PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 if(CAROM_XXHASH_DISPATCH)
