@@ -35,6 +35,11 @@ struct HugePageAllocator {
   bool operator==(const HugePageAllocator&) const = default;
 };
 
+inline void prefetch(const void* address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");  // GCC drops a loop or a call that does nothing else.
+}
+
 /// A vector that may be far larger than the cache, and is read in no order.
 template <class T>
 using LargeVector = std::vector<T, HugePageAllocator<T>>;

@@ -9,10 +9,18 @@
 
 namespace carom {
 
+template <std::size_t D>
+double dot(const std::array<double, D>& a, const std::array<double, D>& b) {
+  double sum = a[0] * b[0];
+  for (std::size_t k = 1; k < D; ++k) sum += a[k] * b[k];
+  return sum;
+}
+
 template <class Real, std::size_t D>
-Real dot(const std::array<Real, D>& a, const std::array<Real, D>& b) {
+Real fused_dot(const std::array<Real, D>& a, const std::array<Real, D>& b) {
   Real sum = a[0] * b[0];
-  for (std::size_t k = 1; k < D; ++k) sum = sum + a[k] * b[k];
+#pragma GCC unroll 3
+  for (std::size_t k = 1; k < D; ++k) sum = multiply_add(a[k], b[k], sum);
   return sum;
 }
 
@@ -23,11 +31,15 @@ struct Passage {
   template <std::size_t D>
   Passage(const std::array<Real, D>& offset, const std::array<Real, D>& velocity,
           const Real& radius) {
-    const Real slowness = Real(1.0) / dot(velocity, velocity);
-    nearest = -dot(offset, velocity) * slowness;
-    std::array<Real, D> miss = offset;
-    for (std::size_t k = 0; k < D; ++k) miss[k] = offset[k] + velocity[k] * nearest;
-    half_squared = (radius * radius - dot(miss, miss)) * slowness;
+    const Real slowness = Real(-1.0) / fused_dot(velocity, velocity);
+    nearest = fused_dot(offset, velocity) * slowness;
+    Real outside = -(radius * radius);
+#pragma GCC unroll 3
+    for (std::size_t k = 0; k < D; ++k) {
+      const Real miss = multiply_add(velocity[k], nearest, offset[k]);
+      outside = multiply_add(miss, miss, outside);
+    }
+    half_squared = outside * slowness;
   }
 
   Real nearest;       ///< The time of the nearest approach.
@@ -42,7 +54,7 @@ Real sphere_collision_time(const std::array<Real, D>& offset, const std::array<R
   const Real zero(0.0);
   const Passage<Real> passage(offset, velocity, contact);
   const Real time = larger(zero, Real(passage.nearest - sqrt(abs(passage.half_squared))));
-  return select(passage.nearest > zero && passage.half_squared > zero, time,
+  return select(smaller(passage.half_squared, passage.nearest) > zero, time,
                 Real(std::numeric_limits<double>::infinity()));
 }
 

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <limits>
 #include <numeric>
-#include <span>
+
 #include <vector>
 
 #include <boost/heap/d_ary_heap.hpp>
@@ -86,9 +86,15 @@ class Calendar {
     return first;
   }
 
-  /// Events that are likely to come next, in order, so that their data can be fetched early.
-  [[nodiscard]] std::span<const Event<Real>> forecast() const {
-    return std::span<const Event<Real>>(sorted_).subspan(next_);
+  /// Calls visit(id) for the events that are likely to be among the next `count`, so that their
+  /// data can be fetched early. With the same `seen`, which starts at 0, each comes once.
+  template <class Visit>
+  void forecast(std::size_t count, std::uint64_t& seen, const Visit& visit) const {
+    const std::uint64_t end = sorted_before_ + std::min(next_ + count, sorted_.size());
+    for (seen = std::max(seen, sorted_before_ + next_); seen < end; ++seen) {
+      const EventId id = sorted_[seen - sorted_before_].id;
+      if (places_[id] == Place::sorted) visit(id);
+    }
   }
 
  private:
@@ -143,11 +149,16 @@ class Calendar {
     if (heap_.size() > 2 * few()) close_buckets();
   }
 
+  void pass_sorted(std::size_t next_size) const {
+    sorted_before_ += sorted_.size();
+    sorted_.resize(next_size);
+    next_ = 0;
+  }
+
   // The next look at the top cuts new ones.
   void close_buckets() const {
     heap_.clear();
-    sorted_.clear();
-    next_ = 0;
+    pass_sorted(0);
     buckets_per_time_ = opened_ = buckets_ = 0;
   }
 
@@ -159,7 +170,7 @@ class Calendar {
       at = static_cast<const Place*>(std::memchr(at, static_cast<int>(opened_), end - at));
       if (at == nullptr) break;
       const auto id = static_cast<EventId>(at - places_.data());
-      __builtin_prefetch(&entries_[id]);
+      prefetch(&entries_[id]);
       collected_.push_back({id, 0});
     }
     sort_collected();
@@ -178,8 +189,7 @@ class Calendar {
       fullest = std::max(fullest, ++bin_ends_[bin]);
     }
     std::partial_sum(bin_ends_.begin(), bin_ends_.end(), bin_ends_.begin());
-    sorted_.resize(count);
-    next_ = 0;
+    pass_sorted(count);
     for (const auto& [id, bin] : collected_) {
       sorted_[--bin_ends_[bin]] = event_of(id);
       places_[id] = Place::sorted;
@@ -235,8 +245,9 @@ class Calendar {
   mutable std::vector<Place> places_;
   mutable double origin_ = 0, buckets_per_time_ = 0, buckets_ = 0, opened_ = 0;
   mutable std::vector<Event<Real>> sorted_;
-  mutable std::size_t next_ = 0;  // In sorted_.
-  mutable Heap heap_;             // May hold events that have since been moved.
+  mutable std::size_t next_ = 0;             // In sorted_.
+  mutable std::uint64_t sorted_before_ = 0;  // In earlier buckets.
+  mutable Heap heap_;                        // May hold events that have since been moved.
   mutable std::vector<Collected> collected_;
   mutable std::vector<std::uint32_t> bin_ends_;
 };

@@ -66,6 +66,11 @@ class GasIn final : public Gas {
   }
 
   bool run(double limit, double collisions) override {
+    return fused<double>([&] { return run_fused(limit, collisions); });
+  }
+
+ private:
+  bool run_fused(double limit, double collisions) {
     while (state_.tally.collisions < collisions) {
       const std::optional<Next> next = peek(limit);
       if (!next) return false;
@@ -75,8 +80,7 @@ class GasIn final : public Gas {
     return true;
   }
 
- private:
-  void plan_all() {
+  [[gnu::noinline]] void plan_all() {
     planner_.plan_all(state_.epoch.now);
     if (state_.physics.has_thermostat()) schedule_kick();
   }

@@ -68,7 +68,7 @@ class Impacts {
   }
 
   /// The walls are numbered from the lower one of x.
-  void hit_wall(BodyId id, std::size_t wall) {
+  [[gnu::noinline]] void hit_wall(BodyId id, std::size_t wall) {
     const double now = begin_event();
     Body& body = arrive(id, now);
     Dossier& dossier = state_.dossiers[id];
@@ -97,7 +97,7 @@ class Impacts {
   }
 
   /// Gives a random body a velocity from Maxwell's distribution, and returns which.
-  BodyId kick(Random& random) {
+  [[gnu::noinline]] BodyId kick(Random& random) {
     const double now = begin_event();
     const auto id = static_cast<BodyId>(random.below(state_.size()));
     Body& body = arrive(id, now);
@@ -150,7 +150,8 @@ class Impacts {
   }
 
   // In a narrow box two images can touch at once, and the nearest need not be the one that closes.
-  [[nodiscard]] Axes image_that_hits(const Body& a, const Body& b, const Axes& velocity) const {
+  [[nodiscard, gnu::noinline]] Axes image_that_hits(const Body& a, const Body& b,
+                                                    const Axes& velocity) const {
     const double contact = a.radius + b.radius;
     Axes best{};
     double best_time = infinity;

@@ -107,7 +107,7 @@ void Neighbours::renew(BodyId id, const Body& now) {
 }
 
 void Neighbours::relist(BodyId id, std::span<const BodyId> fresh) {
-  List& list = lists_[id];
+  const std::span<const BodyId> list = lists_[id];
   if (changed_.size() <= list.size() + fresh.size())
     changed_.resize(list.size() + fresh.size() + 1);
   // Without branches, which would be mispredicted half of the time.
@@ -125,13 +125,9 @@ void Neighbours::relist(BodyId id, std::span<const BodyId> fresh) {
   const std::span<const BodyId> gone(come.data() + come.size(), out);
   for (const BodyId other : std::span(changed_.data(), out)) prefetch_list(other);
 
-  list.assign(fresh.begin(), fresh.end());
-  for (const BodyId other : come) lists_[other].push_back(id);
-  for (const BodyId other : gone) {
-    List& theirs = lists_[other];
-    *std::ranges::find(theirs, id) = theirs.back();
-    theirs.pop_back();
-  }
+  lists_.assign(id, fresh);
+  for (const BodyId other : come) lists_.add(other, id);
+  for (const BodyId other : gone) lists_.remove(other, id);
 }
 
 void Neighbours::prefetch_renewal(BodyId id) { grid_.prefetch(state_.dossiers[id].envelope); }

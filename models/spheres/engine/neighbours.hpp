@@ -4,9 +4,8 @@
 
 #include <span>
 
-#include <boost/container/small_vector.hpp>
-
 #include "models/model.hpp"
+#include "models/spheres/engine/neighbour_lists.hpp"
 #include "models/spheres/state.hpp"
 
 namespace carom::spheres {
@@ -16,9 +15,7 @@ class Neighbours {
   /// Keeps its notes in the dossiers of `state`. Throws Interrupted.
   Neighbours(State& state, Simd level, const Control& control);
 
-  [[nodiscard]] std::span<const BodyId> of(BodyId id) const {
-    return {lists_[id].data(), lists_[id].size()};
-  }
+  [[nodiscard]] std::span<const BodyId> of(BodyId id) const { return lists_[id]; }
   [[nodiscard]] bool is_crowded(BodyId id) const { return lists_[id].size() > crowd_; }
   /// The length of the unit of Dossier::envelope and Dossier::shell.
   [[nodiscard]] double unit() const { return grid_.unit(); }
@@ -27,14 +24,10 @@ class Neighbours {
   /// size is lost in the rounding of its place gets an infinite shell and no neighbours.
   void renew(BodyId id, const Body& now);
 
-  void prefetch_list(BodyId id) const {
-    __builtin_prefetch(&lists_[id]);
-    __builtin_prefetch(reinterpret_cast<const char*>(&lists_[id]) + 64);
-  }
+  void prefetch_list(BodyId id) const { lists_.prefetch(id); }
   void prefetch_renewal(BodyId id);
 
  private:
-  struct alignas(64) List : boost::container::small_vector<BodyId, 26> {};
   enum class Mark : std::uint8_t { none, old };
 
   /// Sets the shell and the envelope, and returns the ids that it overlaps.
@@ -45,7 +38,7 @@ class Neighbours {
   double shell_;
   Grid grid_;
   std::size_t crowd_;
-  LargeVector<List> lists_;
+  NeighbourLists lists_;
   std::vector<Mark> marks_;
   std::vector<BodyId> changed_;
 };

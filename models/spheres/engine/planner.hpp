@@ -40,18 +40,20 @@ class Planner {
   void plan(BodyId id, double now) {
     const Body& body = bodies_[id];
     Dossier& dossier = dossiers_[id];
-    const double leaves = now + time_in_envelope(body, dossier, now);
     Forecast first = search_(flight_, bodies_, body, neighbours_.of(id), now);
+    dossier.planned_at = now;
+    const double leaves = stays_inside(body, dossier, first.time)
+                              ? infinity
+                              : now + time_in_envelope(body, dossier, now);
     if (has_walls_) offer_walls(body, dossier, leaves, first);
     // In a tie, the renewal goes first, and then the lowest pair of ids.
-    const bool renews = leaves <= first.time;
-    const double time = renews ? leaves : first.time;
-    const BodyId partner = renews ? Partner::renewal : first.partner;
-    const std::int64_t pair = std::int64_t{std::min(id, partner)} << 31U | std::max(id, partner);
-    dossier.partner = partner;
-    dossier.planned_at = now;
-    if (time == infinity) return calendar.cancel(id);
-    calendar.schedule(id, Time<>(time), renews ? -1 : pair);
+    if (leaves <= first.time) {
+      dossier.partner = Partner::renewal;
+      return leaves == infinity ? calendar.cancel(id) : calendar.schedule(id, Time<>(leaves), -1);
+    }
+    dossier.partner = first.partner;
+    const std::int64_t low = std::min(id, first.partner);
+    calendar.schedule(id, Time<>(first.time), (low << 31U) + (id + first.partner - low));
   }
 
   void plan_all(double now) {
@@ -76,29 +78,35 @@ class Planner {
     const Dossier& dossier = dossiers_[id];
     const double turned = bodies_[dossier.partner].clock;
     if (turned != dossier.planned_at) return turned < dossier.planned_at;
-    return search_(flight_, bodies_, bodies_[id], {&dossier.partner, 1}, t).time == t;
+    return collision_time<D>(flight_, bodies_[id], bodies_[dossier.partner], t) == t;
   }
 
   /// Whether the bodies are too many for the cache.
-  [[nodiscard]] bool looks_ahead() const { return state_.size() > 5000; }
+  [[nodiscard]] bool looks_ahead() const { return state_.size() > la_; }
+  std::size_t la_ = std::getenv("LA") ? std::atoi(std::getenv("LA")) : 5000,
+              lr_ = std::getenv("LR") ? std::atoi(std::getenv("LR")) : 50000;
 
   /// Fetches what the coming events need, in stages that each tell the next what to fetch.
   void look_ahead() {
-    const std::span<const Event<>> coming = calendar.forecast();
-    if (coming.size() <= 8 || coming[8].id == state_.size()) return;
-    prefetch_body(coming[8].id);
-    if (const BodyId id = coming[5].id; id < state_.size()) {
+    const auto stage = [&](std::size_t number, std::size_t distance, const auto& fetch) {
+      calendar.forecast(distance, seen_[number], [&](BodyId id) {
+        if (id < state_.size()) fetch(id);
+      });
+    };
+    stage(0, d0, [&](BodyId id) { prefetch_body(id); });
+    stage(1, d1, [&](BodyId id) {
       const BodyId partner = dossiers_[id].partner;
       prefetch_neighbours(id);
       if (partner < first_wall) prefetch_body(partner);
-      if (partner == renewal && state_.size() > 50000) neighbours_.prefetch_renewal(id);
-    }
-    if (const BodyId id = coming[2].id; id < state_.size()) {
+      if (partner == renewal && state_.size() > lr_) neighbours_.prefetch_renewal(id);
+    });
+    stage(2, d2, [&](BodyId id) {
       const BodyId partner = dossiers_[id].partner;
       if (partner < first_wall && bodies_[partner].clock <= dossiers_[id].planned_at)
         prefetch_neighbours(partner);
-    }
+    });
   }
+  std::size_t d2 = std::getenv("D") ? std::atoi(std::getenv("D")) : 3, d1 = 2 * d2, d0 = 3 * d2;
 
   Calendar<> calendar;
 
@@ -128,24 +136,46 @@ class Planner {
     flight_.images.assign(images.begin() + 1, images.end());
   }
 
-  [[nodiscard]] double time_in_envelope(Body body, const Dossier& dossier, double now) const {
-    body.fly(D, now, flight_.g);
-    const double unit = neighbours_.unit();
-    const double shell = dossier.shell * unit;
-    std::array<double, D> offset{};
-    std::array<double, D> velocity{};
+  using Axes = std::array<double, D>;
+
+  /// Where the body is in its envelope, after a flight.
+  [[nodiscard]] Axes offset_after(const Body& body, const Dossier& dossier, double flown) const {
+    Axes offset{};
     for (std::size_t k = 0; k < D; ++k) {
-      offset[k] = flight_.periods.nearest(k, body.x[k] - dossier.envelope.centre[k] * unit);
+      offset[k] =
+          flight_.periods.nearest(k, body.x[k] - dossier.envelope.centre[k] * neighbours_.unit()) +
+          body.v[k] * flown;
+    }
+    offset[D - 1] -= flight_.g / 2 * flown * flown;
+    return offset;
+  }
+
+  /// A quick test that errs towards no. An arc keeps close to its chord.
+  [[nodiscard]] bool stays_inside(const Body& body, const Dossier& dossier, double until) const {
+    const double flown = until - body.clock;
+    const Axes offset = offset_after(body, dossier, flown);
+    const double room = dossier.shell * neighbours_.unit() - flight_.g / 2 * flown * flown;
+    return dot(offset, offset) < room * std::abs(room) && 2 * dossier.shell <= shortest_stride_;
+  }
+
+  [[nodiscard]] double time_in_envelope(const Body& body, const Dossier& dossier,
+                                        double now) const {
+    const double shell = dossier.shell * neighbours_.unit();
+    if (shell == infinity) return infinity;
+    Axes offset = offset_after(body, dossier, now - body.clock);
+    Axes velocity{};
+    for (std::size_t k = 0; k < D; ++k) {
+      offset[k] = flight_.periods.nearest(k, offset[k]);
       velocity[k] = body.v[k];
     }
-    const double speed_squared = dot(velocity, velocity);
+    velocity[D - 1] -= flight_.g * (now - body.clock);
     double time = infinity;
-    if (shell == infinity) return time;
     if (flight_.g != 0) {
       // As if it made straight for the edge.
       const double slack = std::max(0.0, shell - std::sqrt(dot(offset, offset)));
-      time = quadratic_collision_time(slack, -std::sqrt(speed_squared), -flight_.g).value_or(0);
-    } else if (speed_squared > 1e-300) {
+      time = quadratic_collision_time(slack, -std::sqrt(dot(velocity, velocity)), -flight_.g)
+                 .value_or(0);
+    } else if (dot(velocity, velocity) > 1e-300) {
       time = sphere_exit_time(offset, velocity, shell);
     }
     if (2 * dossier.shell > shortest_stride_) {
@@ -154,7 +184,8 @@ class Planner {
     return time;
   }
 
-  void offer_walls(const Body& body, const Dossier& dossier, double horizon, Forecast& first) {
+  [[gnu::noinline]] void offer_walls(const Body& body, const Dossier& dossier, double horizon,
+                                     Forecast& first) {
     const double unit = neighbours_.unit();
     const double reach = std::max(dossier.envelope.reach, dossier.shell) * unit;
     const auto offer = [&](std::size_t wall, std::optional<double> flight, double start) {
@@ -185,13 +216,13 @@ class Planner {
   }
 
   void prefetch_body(BodyId id) const {
-    __builtin_prefetch(bodies_ + id);
-    __builtin_prefetch(dossiers_ + id);
+    prefetch(bodies_ + id);
+    prefetch(dossiers_ + id);
     neighbours_.prefetch_list(id);
   }
 
   void prefetch_neighbours(BodyId id) const {
-    for (const BodyId other : neighbours_.of(id)) __builtin_prefetch(bodies_ + other);
+    for (const BodyId other : neighbours_.of(id)) prefetch(bodies_ + other);
   }
 
   State& state_;
@@ -202,6 +233,7 @@ class Planner {
   Neighbours neighbours_;
   bool has_walls_;
   FloorPredictor floor_;
+  std::array<std::uint64_t, 3> seen_{};
   Vector stride_{infinity, infinity, infinity};  // How far a body may go on one plan.
   double shortest_stride_ = infinity;            // In the unit of the shells.
 };

@@ -16,11 +16,10 @@ inline constexpr std::array<std::string_view, 3> axis_names{"x", "y", "z"};
 
 enum class Boundary { periodic, walls, open };
 
-/// The nearest whole number, for |value| < 2^51, with no call into the library.
-template <class Real>
-Real rounded(const Real& value) {
-  return (value + 0x1.8p52) - 0x1.8p52;
-}
+/// Adding this rounds a value below 2^51 to a whole number, with no call into the library.
+inline constexpr double rounder = 0x1.8p52;
+
+inline double rounded(double value) { return (value + rounder) - rounder; }
 
 inline double ball_volume(std::size_t dim, double radius) {
   return std::numbers::pi * radius * radius * (dim == 3 ? 4 * radius / 3 : 1);

@@ -225,9 +225,9 @@ void Grid::prefetch(const Envelope& envelope) {
   const Level& level = level_of(envelope);
   for (const std::uint32_t head : heads_near(level, envelope)) {
     const Block& block = level.blocks[head];
-    __builtin_prefetch(&block);
-    __builtin_prefetch(&block.centre[2]);
-    __builtin_prefetch(&block.id);
+    carom::prefetch(&block);
+    carom::prefetch(&block.centre[2]);
+    carom::prefetch(&block.id);
   }
 }
 
