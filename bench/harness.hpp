@@ -33,5 +33,6 @@ void scaling();
 void equation_models();
 void mechanisms();
 void against_peers();
+void hard_spheres();
 
 }  // namespace carom::bench

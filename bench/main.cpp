@@ -15,6 +15,7 @@ int main(int argc, char** argv) try {
   // Processes go first, while this one is still small.
   for (const auto& [name, run] : std::to_array<Part>({{"processes", chain_processes},
                                                       {"scaling", scaling},
+                                                      {"spheres", hard_spheres},
                                                       {"sweeps", chain_sweeps},
                                                       {"equations", equation_models},
                                                       {"mechanisms", mechanisms},

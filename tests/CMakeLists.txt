@@ -12,6 +12,7 @@ add_executable(carom_tests
   kernel/numbers.cpp
   kernel/roots.cpp
   kernel/schedule.cpp
+  kernel/spheres.cpp
   models/chain_answers.cpp
   models/chain_properties.cpp
   models/hybrid_answers.cpp
@@ -21,6 +22,10 @@ add_executable(carom_tests
   models/input.cpp
   models/mechanism_answers.cpp
   models/mechanism_hazards.cpp
+  models/spheres_answers.cpp
+  models/spheres_files.cpp
+  models/spheres_hazards.cpp
+  models/spheres_properties.cpp
   support/shell.cpp
   support/studies.cpp
 )

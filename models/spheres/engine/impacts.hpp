@@ -56,8 +56,9 @@ class Impacts {
     const auto shares = Shares<double>::of_masses(first.mass, second.mass);
     const double change = closing + parting;
     for (std::size_t k = 0; k < D; ++k) {
-      a.v[k] -= shares.first * change * offset[k];
-      b.v[k] += shares.second * change * offset[k];
+      // A body of Newton's cradle stops dead, and does not creep into the one behind it.
+      a.v[k] = sum_or_zero(a.v[k], -shares.first * change * offset[k]);
+      b.v[k] = sum_or_zero(b.v[k], shares.second * change * offset[k]);
     }
 
     const double reduced = first.mass * second.mass / (first.mass + second.mass);
@@ -161,9 +162,9 @@ class Impacts {
         const double turns = rounded((b.x[k] - a.x[k]) * flight_.periods.inverse[k]) + more[k];
         offset[k] = (b.x[k] - a.x[k]) - turns * flight_.periods.length[k];
       }
+      if (more != Vector{} && dot(offset, offset) > contact * contact * (1 + 1e-9)) return;
       const double time = sphere_collision_time(offset, velocity, contact);
-      const bool touches = dot(offset, offset) < contact * contact * (1 + 1e-9);
-      if (more == Vector{} || (touches && time < best_time)) best = offset, best_time = time;
+      if (more == Vector{} || time < best_time) best = offset, best_time = time;
     };
     offer({});
     std::ranges::for_each(flight_.images, offer);

@@ -6,12 +6,8 @@
 namespace carom::spheres {
 namespace {
 
-double env(const char* name, double v) {
-  const char* s = std::getenv(name);
-  return s ? std::atof(s) : v;
-}
 /// Longer lists take longer to search, and shorter ones must be renewed more often.
-std::size_t best_length(std::size_t dim) { return env("K", dim == 2 ? 12 : 18); }
+std::size_t best_length(std::size_t dim) { return dim == 2 ? 12 : 20; }
 
 /// The shell that gives a typical body a list of the best length.
 double typical_shell(const State& state) {
@@ -74,12 +70,11 @@ std::span<BodyId> Neighbours::envelop(BodyId id, const Body& now, bool may_shrin
     const double wanted =
         dossier.shell_doublings == 0 ? shell_ : std::ldexp(shell_, dossier.shell_doublings);
     const double shell = std::max(wanted, 32 * blur);
-    // A body that has crossed its last envelope without a collision starts at the back of the next.
+    // The envelope lies ahead of the body, and more so if it crossed the last without a collision.
     Vector centre = now.x;
     const double speed = std::sqrt(dot(now.v, now.v));
     if (speed > 0 && state_.felt_gravity() == 0) {
-      static const double l0 = env("L0", 0.3), l1 = env("L1", 0.85);
-      const double lead = shell * (dossier.quiet_renewals > 1 ? l1 : l0) / speed;
+      const double lead = shell * (dossier.quiet_renewals > 1 ? 0.95 : 0.5) / speed;
       for (std::size_t k = 0; k < 3; ++k) centre[k] += lead * now.v[k];
     }
     dossier.shell = static_cast<float>(shell / unit());

@@ -82,9 +82,7 @@ class Planner {
   }
 
   /// Whether the bodies are too many for the cache.
-  [[nodiscard]] bool looks_ahead() const { return state_.size() > la_; }
-  std::size_t la_ = std::getenv("LA") ? std::atoi(std::getenv("LA")) : 5000,
-              lr_ = std::getenv("LR") ? std::atoi(std::getenv("LR")) : 50000;
+  [[nodiscard]] bool looks_ahead() const { return state_.size() > 10'000; }
 
   /// Fetches what the coming events need, in stages that each tell the next what to fetch.
   void look_ahead() {
@@ -93,20 +91,19 @@ class Planner {
         if (id < state_.size()) fetch(id);
       });
     };
-    stage(0, d0, [&](BodyId id) { prefetch_body(id); });
-    stage(1, d1, [&](BodyId id) {
+    stage(0, 12, [&](BodyId id) { prefetch_body(id); });
+    stage(1, 8, [&](BodyId id) {
       const BodyId partner = dossiers_[id].partner;
       prefetch_neighbours(id);
       if (partner < first_wall) prefetch_body(partner);
-      if (partner == renewal && state_.size() > lr_) neighbours_.prefetch_renewal(id);
+      if (partner == renewal && state_.size() > 100'000) neighbours_.prefetch_renewal(id);
     });
-    stage(2, d2, [&](BodyId id) {
+    stage(2, 4, [&](BodyId id) {
       const BodyId partner = dossiers_[id].partner;
       if (partner < first_wall && bodies_[partner].clock <= dossiers_[id].planned_at)
         prefetch_neighbours(partner);
     });
   }
-  std::size_t d2 = std::getenv("D") ? std::atoi(std::getenv("D")) : 3, d1 = 2 * d2, d0 = 3 * d2;
 
   Calendar<> calendar;
 
@@ -120,13 +117,19 @@ class Planner {
   // A plan tries the nearest image of each neighbour, and in a narrow box those beside it too. It
   // holds until a further image could come into reach.
   void survey_images() {
-    double widest = 0;
-    for (const Body& body : state_.bodies) widest = std::max(widest, 2 * body.radius);
+    double largest = 0;
+    double widest = 0;  // The distance at which two bodies touch.
+    double smallest = infinity;
+    for (const Body& body : state_.bodies) {
+      widest = std::max(widest, largest + body.radius);
+      largest = std::max(largest, body.radius);
+      smallest = std::min(smallest, body.radius);
+    }
     std::vector<Vector> images(1);
     for (std::size_t k = 0; k < D; ++k) {
       if (!state_.box.is_periodic(k)) continue;
       const double side = state_.box.side[k];
-      const bool narrow = side < 3 * widest;
+      const bool narrow = side < 2 * (widest + smallest);
       stride_[k] = 0.49 * ((narrow ? 1.5 : 0.5) * side - widest);
       shortest_stride_ = std::min(shortest_stride_, stride_[k] / neighbours_.unit());
       for (std::size_t i = images.size(); narrow && i-- > 0;) {

@@ -1,5 +1,4 @@
 // Scatters the bodies evenly, and pushes those that overlap apart until none does.
-#include <fmt/format.h>
 #include "kernel/predict/spheres.hpp"
 #include "models/spheres/random.hpp"
 #include "models/spheres/space/close_pairs.hpp"
@@ -7,11 +6,6 @@
 
 namespace carom::spheres {
 namespace {
-
-double env(const char* name, double v) {
-  const char* s = std::getenv(name);
-  return s ? std::atof(s) : v;
-}
 
 class Scatter {
  public:
@@ -25,8 +19,9 @@ class Scatter {
     group_ = packing > 0.2
                  ? 1
                  : static_cast<std::size_t>(std::min(1e9, 0.02 / (packing * packing * packing)));
-    divide(0, state.size(), {}, state.box.side);
   }
+
+  void spread() { divide(0, state_.size(), {}, state_.box.side); }
 
  private:
   // Each half of the bodies gets its share of the room, so near ids are near in space too.
@@ -58,36 +53,40 @@ class Scatter {
 /// Successive over-relaxation: each pair that overlaps is pushed nearly twice as far as it needs.
 class Relaxation {
  public:
-  Relaxation(State& state, Simd level) : state_(state), level_(level), periods_(state.box) {
+  Relaxation(const State& state, Simd level) : state_(state), level_(level), periods_(state.box) {
     for (const Body& body : state.bodies) balls_.push_back({body.x, body.radius});
-    skin_ = env("SKIN", 0.3) *
-            usual_radius(balls_.size(), [&](std::size_t i) { return balls_[i].radius; });
+    skin_ = 0.3 * usual_radius(balls_.size(), [&](std::size_t i) { return balls_[i].radius; });
   }
 
+  // Each setback makes the pushes gentler, so the bodies are shaken first and then left to settle.
   bool run(const Control& control) {
-    constexpr int most_sweeps = 256;
-    int setbacks = 0;
+    constexpr int most_sweeps = 32;
+    constexpr int most_setbacks = 40;
     double lowest = infinity;
-    for (int sweeps = 1; setbacks < 6; sweeps = std::min(4 * sweeps, most_sweeps)) {
+    for (int round = 1, setbacks = 0; setbacks < most_setbacks; ++round) {
       list_pairs();
       double overlap = sweep();
-      if (overlap == 0) {
-        for (std::size_t i = 0; i < balls_.size(); ++i) state_.bodies[i].x = balls_[i].centre;
-        return true;
-      }
-      const bool gains = overlap < 0.8 * lowest;
-      setbacks = gains ? 0 : setbacks + 1;
-      if (gains) lowest = overlap;
-      int i = 0;
-      for (; i < sweeps && overlap > 0; ++i) {
+      if (overlap == 0) return true;
+      // The first pushes are so large that the list is soon out of date.
+      for (int left = round == 1   ? 2
+                      : round == 2 ? 8
+                                   : most_sweeps;
+           left > 0 && overlap > 0; --left) {
         control.check();
         overlap = sweep();
       }
-      if (std::getenv("V"))
-        fmt::print(stderr, "{} sweeps {} pairs {} overlap\n", i, pairs_.size(), overlap);
+      if (overlap > 0 && overlap < 0.9 * lowest) {
+        lowest = overlap;
+      } else if (overlap > 0 || round % 8 == 0) {
+        ++setbacks;
+        overshoot_ -= 0.01;
+        slack_ *= 0.7;
+      }
     }
     return false;
   }
+
+  [[nodiscard]] const Vector& centre(std::size_t i) const { return balls_[i].centre; }
 
  private:
   void list_pairs() {
@@ -101,7 +100,6 @@ class Relaxation {
 
   /// Returns the sum of the squared overlaps that it found, and moves nothing if there is none.
   double sweep() {
-    static const double overshoot = env("W", 1.9);
     constexpr double clearance = 1e-6;
     const std::size_t dim = state_.box.dim;
     double total = 0;
@@ -112,12 +110,12 @@ class Relaxation {
       const double contact = (a.radius + b.radius) * (1 + clearance);
       if (dot(offset, offset) >= contact * contact) continue;
       const double distance = std::sqrt(dot(offset, offset));
-      static const double extra = env("X", 1e-3);
-      const double depth = contact - distance + extra * std::min(a.radius, b.radius);
+
+      const double depth = contact - distance + slack_ * std::min(a.radius, b.radius);
       total += depth * depth;
       const double share = b.radius * b.radius / (a.radius * a.radius + b.radius * b.radius);
       const Vector direction = distance > 0 ? offset : Vector{1, 0, 0};
-      const double push = overshoot * depth / (distance > 0 ? distance : 1);
+      const double push = overshoot_ * depth / (distance > 0 ? distance : 1);
       for (std::size_t k = 0; k < 3; ++k) {
         a.centre[k] -= share * push * direction[k];
         b.centre[k] += (1 - share) * push * direction[k];
@@ -131,17 +129,19 @@ class Relaxation {
         };
         const double depth = inside(centre[k]) - centre[k];
         total += depth * depth;
-        centre[k] = inside(centre[k] + overshoot * depth);
+        centre[k] = inside(centre[k] + overshoot_ * depth);
       }
     }
     return total;
   }
 
-  State& state_;
+  const State& state_;
   Simd level_;
   Periods periods_;
   std::vector<Ball> balls_;
   double skin_ = 0;
+  double overshoot_ = 1.95;
+  double slack_ = 0.01;  // In radii, what each push adds so that it ends in a gap.
   std::vector<std::pair<BodyId, BodyId>> pairs_;
 };
 
@@ -151,8 +151,11 @@ bool place_at_random(State& state, Simd level, const Control& control) {
   // Where few bodies jam is a matter of chance.
   const std::size_t attempts = std::clamp<std::size_t>(4000 / state.size(), 1, 40);
   for (std::size_t attempt = 0; attempt < attempts; ++attempt) {
-    Scatter(state, attempt);  // NOLINT(bugprone-unused-raii)
-    if (Relaxation(state, level).run(control)) return true;
+    Scatter(state, attempt).spread();
+    Relaxation relaxation(state, level);
+    if (!relaxation.run(control)) continue;
+    for (std::size_t i = 0; i < state.size(); ++i) state.bodies[i].x = relaxation.centre(i);
+    return true;
   }
   return false;
 }
