@@ -53,6 +53,15 @@ TEST_CASE("frames lie on the path, and one at the corner of each bounce") {
   CHECK(worst < 1e-12);
 }
 
+TEST_CASE("a disk flies on through a periodic box, and is drawn inside it") {
+  const Film film = film_of(
+      {.model = "spheres", .settings = {{"particles", "a"}, {"box", "4"}}, .options = {.until = 5}},
+      {{"a", "x,y,vx,vy,radius\n1,2,2,0,0.5"}});
+  CHECK_THAT(film.tracks[first].values.back(), near(11, 1e-14));
+  CHECK(wrapped(11, film.scene.shapes[0].period[0]) == 3);
+  CHECK_THAT(film.tracks[Scene::centre_x][0], near(2, 0.01));
+}
+
 TEST_CASE("a jump has a frame on either side") {
   const Film film = film_of_file(std::string(drift) +
                                  "event = [{ name = 'wrap', when = 'x > 0.7', set = 'x = 0' }]\n"

@@ -26,6 +26,11 @@ TEST_CASE("the Galperin script meets every expectation", "[.slow]") {
   CHECK(Shell().run("carom script $SOURCE/experiments/scripts/galperin.toml").status == 0);
 }
 
+TEST_CASE("the scripts of the spheres meet every expectation", "[.slow]") {
+  const std::string name = GENERATE("equation-of-state", "cooling", "vibrated-layer");
+  CHECK(Shell().run("carom script $SOURCE/experiments/scripts/" + name + ".toml").status == 0);
+}
+
 TEST_CASE("the scripts of equation models meet every expectation", "[.slow]") {
   const std::string name = GENERATE("planets", "cannon", "event-location", "bifurcation");
   const Finished result = Shell().run("carom script $SOURCE/experiments/scripts/" + name +

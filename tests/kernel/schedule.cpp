@@ -58,6 +58,28 @@ TEST_CASE("the calendar agrees with a sorted set under random changes") {
   CHECK(calendar.empty());
 }
 
+TEST_CASE("the calendar keeps its order while flights differ by 60 orders of magnitude") {
+  const double spread = GENERATE(0, 3, 30);
+  std::mt19937_64 random(7);
+  std::set<std::pair<double, EventId>> sorted;
+  std::vector<double> times(3000);
+  Calendar<> calendar;
+  const auto move = [&](EventId id, double now) {
+    sorted.erase({times[id], id});
+    times[id] = now + uniform(random, 0, 1) * std::pow(10, uniform(random, -spread, spread));
+    sorted.emplace(times[id], id);
+    calendar.schedule(id, Time<>(times[id]), id);
+  };
+  for (EventId id = 0; id < times.size(); ++id) move(id, 0);
+  for (int step = 0; step < 40'000; ++step) {
+    const auto [now, id] = *sorted.begin();
+    if (calendar.top().id != id) FAIL("out of order at step " << step);
+    move(id, now);
+    move(static_cast<EventId>(random() % times.size()), now);
+  }
+  CHECK(calendar.size() == times.size());
+}
+
 TEST_CASE("an event at the end time fires once") {
   Simulator simulator(Ticker{0.1});
   CHECK(simulator.run_until(0.3) == 3);

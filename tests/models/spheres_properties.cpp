@@ -19,9 +19,9 @@ struct RandomSystem {
     double volume = 1;
     for (int k = 0; k < s.dim; ++k) {
       s.boundary[k] = pick({"periodic", "periodic", "periodic", "walls", "walls", "open"});
-      const double side =
-          ratio * (tiny || random() % 5 == 0 ? uniform(random, 1.3, 3)
-                                             : uniform(random, 3, s.dim == 2 ? 14 : 7));
+      const double side = ratio * (tiny || random() % 5 == 0
+                                       ? uniform(random, s.boundary[k] == "periodic" ? 1.3 : 1.8, 3)
+                                       : uniform(random, 3, s.dim == 2 ? 14 : 7));
       s.side[k] = side;
       volume *= side / ratio;
     }
