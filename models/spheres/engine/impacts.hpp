@@ -56,8 +56,9 @@ class Impacts {
     const auto shares = Shares<double>::of_masses(first.mass, second.mass);
     const double change = closing + parting;
     for (std::size_t k = 0; k < D; ++k) {
-      a.v[k] -= shares.first * change * offset[k];
-      b.v[k] += shares.second * change * offset[k];
+      // A body of Newton's cradle stops dead, and does not creep into the one behind it.
+      a.v[k] = sum_or_zero(a.v[k], -shares.first * change * offset[k]);
+      b.v[k] = sum_or_zero(b.v[k], shares.second * change * offset[k]);
     }
 
     const double reduced = first.mass * second.mass / (first.mass + second.mass);
@@ -68,7 +69,7 @@ class Impacts {
   }
 
   /// The walls are numbered from the lower one of x.
-  void hit_wall(BodyId id, std::size_t wall) {
+  [[gnu::noinline]] void hit_wall(BodyId id, std::size_t wall) {
     const double now = begin_event();
     Body& body = arrive(id, now);
     Dossier& dossier = state_.dossiers[id];
@@ -97,7 +98,7 @@ class Impacts {
   }
 
   /// Gives a random body a velocity from Maxwell's distribution, and returns which.
-  BodyId kick(Random& random) {
+  [[gnu::noinline]] BodyId kick(Random& random) {
     const double now = begin_event();
     const auto id = static_cast<BodyId>(random.below(state_.size()));
     Body& body = arrive(id, now);
@@ -150,7 +151,8 @@ class Impacts {
   }
 
   // In a narrow box two images can touch at once, and the nearest need not be the one that closes.
-  [[nodiscard]] Axes image_that_hits(const Body& a, const Body& b, const Axes& velocity) const {
+  [[nodiscard, gnu::noinline]] Axes image_that_hits(const Body& a, const Body& b,
+                                                    const Axes& velocity) const {
     const double contact = a.radius + b.radius;
     Axes best{};
     double best_time = infinity;
@@ -160,9 +162,9 @@ class Impacts {
         const double turns = rounded((b.x[k] - a.x[k]) * flight_.periods.inverse[k]) + more[k];
         offset[k] = (b.x[k] - a.x[k]) - turns * flight_.periods.length[k];
       }
+      if (more != Vector{} && dot(offset, offset) > contact * contact * (1 + 1e-9)) return;
       const double time = sphere_collision_time(offset, velocity, contact);
-      const bool touches = dot(offset, offset) < contact * contact * (1 + 1e-9);
-      if (more == Vector{} || (touches && time < best_time)) best = offset, best_time = time;
+      if (more == Vector{} || time < best_time) best = offset, best_time = time;
     };
     offer({});
     std::ranges::for_each(flight_.images, offer);
