@@ -47,9 +47,11 @@ class Run(dict[str, Any]):
         reached = path["t"].astype(np.float64)
         if reached.size == 0 or reached[0] > times[0] or reached[-1] < times[-1]:
             outside = times[-1] if reached.size and reached[0] == times[0] else times[0]
+            end = float(self.get("t", np.nan))
             raise _core.InputError(
-                f"t = {outside} is before the start of the run, or after its end"
-                + (f" at t = {self['t']}" if self.get("t", np.nan) < outside else "")
+                f"t = {outside} is after the end of the run, at t = {end}; `until` sets that"
+                if end < outside
+                else f"t = {outside} is outside the time of the run"
             )
         if asked.ndim == 0 and reached.size == 1:
             return {name: column.tolist()[0] for name, column in path.items()}

@@ -19,10 +19,9 @@ void bind_errors(py::module_& core) {
       py::exception<InputError>(core, "InputError", PyExc_ValueError).release();
   input_error.attr("__module__") = "carom";
   input_error.attr("__doc__") = "A mistake in a model, a value or an option. Nothing has run.";
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const InputError& error) {
       PyErr_SetObject(input_error.ptr(), text_of(error.what()).ptr());
     } catch (const OutputError& error) {

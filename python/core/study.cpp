@@ -107,12 +107,12 @@ class Destinations {
     return outcome;
   }
 
-  py::dict tables(StudyKind kind) && {
+  py::dict tables(StudyKind kind, bool decimals) && {
     py::dict tables;
     for (auto& [stream, table] : kept_) {
       const bool one_row = kind == StudyKind::run && stream == Stream::rows;
-      tables[text_of(name_of(stream))] =
-          one_row ? py::object(first_row_of(table)) : columns_of(std::move(table));
+      tables[text_of(name_of(stream))] = one_row ? py::object(first_row_of(table, decimals))
+                                                 : columns_of(std::move(table), decimals);
     }
     return tables;
   }
@@ -152,11 +152,12 @@ py::tuple run_study(const LoadedModel& loaded, std::string_view kind_name, const
   for (const auto& [name, text] : texts)
     files.add(name.cast<std::string>(), text.cast<std::string>());
 
+  const bool decimals = request.options.digits > 0;
   Watch watch(display);
   Outcome outcome;
   const auto work = [&] {
     std::unique_lock<std::timed_mutex> precision;
-    if (request.options.digits > 0) precision = watch.claim_precision();
+    if (decimals) precision = watch.claim_precision();
     outcome = destinations.fill(Study(std::move(request), loaded.model, files), files, watch);
   };
   if (kind == StudyKind::run) {
@@ -169,8 +170,8 @@ py::tuple run_study(const LoadedModel& loaded, std::string_view kind_name, const
   for (const auto& [name, text] : files.texts()) {
     if (!texts.contains(name)) read[py::str(name)] = py::bytes(text);
   }
-  return py::make_tuple(std::move(destinations).tables(kind), texts_of(watch.notes), outcome.failed,
-                        read);
+  return py::make_tuple(std::move(destinations).tables(kind, decimals), texts_of(watch.notes),
+                        outcome.failed, read);
 }
 
 }  // namespace carom::python

@@ -40,30 +40,33 @@ inline std::span<const double> numbers_in(const py::buffer_info& view) {
   return {static_cast<const double*>(view.ptr), static_cast<std::size_t>(view.size)};
 }
 
-inline py::object cell_of(const Column& column, const Cells& cells, std::size_t row) {
+inline py::object cell_of(const Column& column, const Cells& cells, std::size_t row,
+                          bool decimals) {
   const double value = cells.values[row];
   if (!column.words.empty()) {
     return std::isnan(value) ? py::object(py::none()) : text_of(cell_text(column, cells, row));
   }
-  if (cells.digits_at(row).empty()) return py::float_(value);
-  return py::module_::import("decimal").attr("Decimal")(cells.digits_at(row));
+  if (!decimals) return py::float_(value);
+  const std::string text = std::isnan(value) ? "nan" : cell_text(column, cells, row);
+  return py::module_::import("decimal").attr("Decimal")(text);
 }
 
-inline py::dict first_row_of(const Collector& rows) {
+inline py::dict first_row_of(const Collector& rows, bool decimals) {
   py::dict row;
   for (std::size_t i = 0; i < rows.columns.size(); ++i) {
-    row[text_of(rows.columns[i].name)] = cell_of(rows.columns[i], rows.table.columns[i], 0);
+    row[text_of(rows.columns[i].name)] =
+        cell_of(rows.columns[i], rows.table.columns[i], 0, decimals);
   }
   return row;
 }
 
-/// For each column its name, its numbers, the words that they stand for, and any further digits.
-inline py::list columns_of(Collector&& rows) {
+/// For each column its name, its numbers, the words that they stand for, and its digits, if any.
+inline py::list columns_of(Collector&& rows, bool decimals) {
   py::list columns;
   for (std::size_t i = 0; i < rows.columns.size(); ++i) {
     Cells& cells = rows.table.columns[i];
     cells.values.reserve(1);  // NumPy takes no null pointer.
-    if (!cells.digits.empty()) cells.digits.resize(rows.table.rows);
+    cells.digits.resize(decimals && rows.columns[i].words.empty() ? rows.table.rows : 0);
     columns.append(py::make_tuple(rows.columns[i].name, Numbers{std::move(cells.values)},
                                   texts_of(rows.columns[i].words), cells.digits));
   }

@@ -109,7 +109,11 @@ def test_every_kind_of_number_is_taken(half):
 def test_digits_come_as_decimals():
     exact = Decimal(8) / 27  # ((1 + e)/2)^3, with 28 digits.
     assert abs(chain.run(e=Fraction(1, 3), digits=40, max_events=3)["v4"] - exact) < 1e-27
-    assert chain.sweep(e=[0.6, 1], digits=30)["v4"].tolist() == [Decimal("0.512"), 1]
+    rows = chain.sweep(e=[0.6, 1], digits=30)
+    assert (rows["v4"] - rows["e"]).tolist() == [Decimal("-0.088"), 0]
+    assert rows["status"].tolist() == ["done", "done"]
+    run = chain.run(e=1, digits=30)
+    assert run["v1"] + run["v4"] == 1 and run["collapse_time"].is_nan()
 
 
 @pytest.mark.parametrize(
