@@ -153,7 +153,13 @@ Format ask_for(Record kind, const std::filesystem::path& path, RunOptions& optio
   const bool lammps = extension == ".dump" || extension == ".lammpstrj";
   options.record.at(kind) = true;
   options.framed.at(kind) = xyz || lammps;
-  return xyz ? Format::xyz : lammps ? Format::lammps : format_of(path);
+  if (xyz || lammps) return xyz ? Format::xyz : Format::lammps;
+  try {
+    return format_of(path);
+  } catch (const InputError& error) {
+    refuse("{}{}", error.what(),
+           kind == trajectory || kind == final ? "; spheres also take xyz and dump" : "");
+  }
 }
 
 std::unique_ptr<Sink> make_writer(Format format, OutputFile& file) {

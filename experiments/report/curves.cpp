@@ -88,16 +88,20 @@ void mark_events(const Collector& events, Curve& curve) {
   }
 }
 
-bool spans_decades(const std::vector<Curve>& curves) {
+std::pair<double, double> range_of_y(const std::vector<Curve>& curves) {
   double low = infinity;
-  double high = 0;
+  double high = -infinity;
   for (const Curve& curve : curves) {
     for (const Point& point : curve.points) {
       low = std::min(low, point.y);
       high = std::max(high, point.y);
     }
   }
-  return low > 0 && high > 30 * low;
+  return {low, high};
+}
+
+bool crowds_at_start(const std::vector<double>& x) {
+  return !x.empty() && x.front() >= 0 && x[x.size() / 2] > 0 && 30 * x[x.size() / 2] < x.back();
 }
 
 Curves lines_or_points(const PlotData& data) {
@@ -146,8 +150,14 @@ Curves lines_or_points(const PlotData& data) {
 Curves curves_of(const PlotData& data) {
   const Plot& plot = data.plot();
   Curves result = plot.kind == Plot::Kind::histogram ? histogram(data) : lines_or_points(data);
+  const auto [low, high] = range_of_y(result.curves);
+  if (plot.kind != Plot::Kind::histogram && low < high && high - low < 1e-9 * std::abs(high))
+    result.level = high;
+  result.log_x =
+      plot.x_scale == Plot::Scale::log ||
+      (plot.x_scale == Plot::Scale::fitting && crowds_at_start(data.series().front().values));
   result.log_y = plot.y_scale == Plot::Scale::log ||
-                 (plot.y_scale == Plot::Scale::fitting && spans_decades(result.curves));
+                 (plot.y_scale == Plot::Scale::fitting && low > 0 && high > 30 * low);
   const std::size_t kept = data.series().front().values.size();
   if (kept < data.rows_seen()) {
     result.remark += fmt::format("{}drawn from {} of {} rows", result.remark.empty() ? "" : "; ",

@@ -24,7 +24,9 @@ struct Curve {
 struct Curves {
   std::vector<Curve> curves;
   bool shaded = false;  ///< `by` has too many values for a curve each, so it colours the points.
+  bool log_x = false;
   bool log_y = false;
+  std::optional<double> level{};  ///< The one value of y, if it varies by no more than rounding.
   double bar_width = 0;
   std::string remark{};  ///< What the figure leaves out.
 };

@@ -53,10 +53,13 @@ class Script : public GnuplotScript {
         "graph 0.04, "
         "0");
     if (curves_.curves.size() > colours.size()) line("unset key");
-    if (plot_.x_scale == Plot::Scale::log) line("set logscale x; set format x '%g'");
+    if (curves_.log_x) line("set logscale x; set format x '%g'");
     if (curves_.log_y) line("unset offsets; set logscale y; set format y '%g'");
     if (plot_.kind == Plot::Kind::lines) line("set autoscale xfix");
     if (histogram && !curves_.log_y) line("set yrange [0:*]");
+    if (const std::optional<double> level = curves_.level) {
+      line("set yrange [{}:{}]", *level - std::abs(*level) / 10, *level + std::abs(*level) / 10);
+    }
     if (curves_.bar_width > 0) line("set boxwidth {}", curves_.bar_width);
     if (curves_.shaded) {
       line("set palette defined (0 '#440154', 1 '#31688E', 2 '#35B779', 3 '#FDE725')");

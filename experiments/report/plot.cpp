@@ -65,6 +65,7 @@ Plot default_plot(const Study& study) {
       return name == "t" || std::ranges::count(known, name) == 0;
     });
     if (plot.y.empty()) plot.y = study.layout().plotted_over_time;
+    if (plot.stream == Stream::history) plot.x_scale = plot.y_scale = Plot::Scale::fitting;
   } else if (study.request().kind == StudyKind::sweep) {
     plot = sweep_plot(study);
   } else if (study.request().kind == StudyKind::solve) {

@@ -86,14 +86,14 @@ class Calendar {
     return first;
   }
 
-  /// Calls visit(id) for the events that are likely to be among the next `count`, so that their
+  /// Calls visit(event) for the events that are likely to be among the next `count`, so that their
   /// data can be fetched early. With the same `seen`, which starts at 0, each comes once.
   template <class Visit>
   void forecast(std::size_t count, std::uint64_t& seen, const Visit& visit) const {
     const std::uint64_t end = sorted_before_ + std::min(next_ + count, sorted_.size());
     for (seen = std::max(seen, sorted_before_ + next_); seen < end; ++seen) {
-      const EventId id = sorted_[seen - sorted_before_].id;
-      if (places_[id] == Place::sorted) visit(id);
+      const Event<Real>& event = sorted_[seen - sorted_before_];
+      if (places_[event.id] == Place::sorted) visit(event);
     }
   }
 

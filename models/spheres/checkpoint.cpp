@@ -21,6 +21,9 @@ void for_each_key(State& state, const Visit& visit) {
     for (std::size_t i = 0; i < values.size(); ++i)
       visit(fmt::format("{}_{}", name, i + 1), values[i]);
   };
+  const auto integrals = [&](const std::string& name, Integrals& values) {
+    visit(name + "_virial", values.virial), visit(name + "_heat", values.heat);
+  };
   for_each_number(state.physics, visit);
   auto law = static_cast<int>(state.physics.law);
   whole("law", law, 2);
@@ -34,17 +37,18 @@ void for_each_key(State& state, const Visit& visit) {
   Epoch& epoch = state.epoch;
   visit("epoch_start", *epoch.start.parts()[0]), visit("epoch_remainder", *epoch.start.parts()[1]);
   visit("epoch_now", epoch.now), visit("epoch_events", epoch.events),
-      visit("epoch_speed", epoch.speed);
+      visit("epoch_speed", epoch.speed), visit("epoch_heat", epoch.heat);
   visit("floor_phase", epoch.floor_phase), each("offset", epoch.offset), each("drift", epoch.drift);
 
   Tally& tally = state.tally;
   visit("collisions", tally.collisions), visit("wall_collisions", tally.wall_collisions),
       visit("pile_ups", tally.pile_ups);
-  visit("virial", tally.virial), visit("heat_integral", tally.heat_integral);
+  integrals("recent", tally.recent), integrals("past", tally.past);
   visit("tally_time", tally.time), visit("heat", tally.heat), each("momentum", tally.momentum);
   visit("block_size", tally.block_size), visit("block_end", tally.block_end);
   whole("blocks", tally.blocks, Tally::most_blocks - 1);
-  each("block_virial", tally.block_virial), each("block_heat", tally.block_heat);
+  for (std::size_t i = 0; i < Tally::most_blocks; ++i)
+    integrals(fmt::format("block_{}", i + 1), tally.by_block[i]);
 }
 
 }  // namespace

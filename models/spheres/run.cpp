@@ -31,10 +31,12 @@ class Run {
       end = {*options.until,
              std::max(state_.epoch.now, Time<>(*options.until) - state_.epoch.start)};
     if (recording) recording->finish(end);
+    remark_on_thermostat();
 
     const Snapshot::Measures last = Snapshot(state_, end.in_epoch).measures();
     const Tally tally = tally_at(state_, end.in_epoch);
-    const Averages mean = averages(state_, {}, tally, end.t);
+    const Averages mean = averages(state_, tally.past + tally.recent,
+                                   tally.collisions - tally.wall_collisions, end.t);
     return {static_cast<double>(limited ? Status::limit : Status::done),
             end.t,
             tally.collisions,
@@ -73,6 +75,16 @@ class Run {
     }
     for (Dossier& dossier : state_.dossiers) dossier.image = {};
     start_clock(state_);
+  }
+
+  // Its rate has a unit, and the default may not suit those of the user.
+  void remark_on_thermostat() const {
+    const auto n = static_cast<double>(state_.size());
+    if (state_.physics.has_thermostat() && state_.thermostat.kicks < 2 &&
+        state_.tally.collisions > n)
+      context_.control.say(
+          "the thermostat never acted: thermostat_rate is the kicks for each body and unit of "
+          "time");
   }
 
   /// Returns whether the count of collisions ended it.

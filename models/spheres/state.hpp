@@ -71,6 +71,18 @@ inline void wrap(const Periods& periods, std::size_t dim, Body& body, Dossier& d
     dossier.image[k] += static_cast<std::int32_t>(periods.wrap(k, body.x[k]));
 }
 
+struct Integrals {
+  friend Integrals operator+(const Integrals& a, const Integrals& b) {
+    return {a.virial + b.virial, a.heat + b.heat};
+  }
+  friend Integrals operator-(const Integrals& a, const Integrals& b) {
+    return {a.virial - b.virial, a.heat - b.heat};
+  }
+
+  double virial = 0;
+  double heat = 0;  ///< Of the kinetic energy that counts as temperature, over time.
+};
+
 /// The sums that the averages come from.
 struct Tally {
   static constexpr std::size_t most_blocks = 32;
@@ -78,19 +90,22 @@ struct Tally {
   double collisions = 0;
   double wall_collisions = 0;
   double pile_ups = 0;
-  double virial = 0;
-  double heat_integral = 0;  ///< Of the kinetic energy that counts as temperature, over time.
+
+  // A gas that has cooled adds too little to tell in a sum over the whole run.
+  Integrals recent;  ///< In this epoch.
+  Integrals past;    ///< In all earlier ones.
+  Integrals closed;  ///< In the last of those. No checkpoint holds it.
 
   // As they were at the last event.
   double time = 0;
   double heat = 0;
   Vector momentum{};
 
-  // The two sums at the end of each block of collisions.
+  // The integrals at the end of each block of collisions.
   double block_size = 8;
   double block_end = 8;
   std::size_t blocks = 0;
-  std::array<double, most_blocks> block_virial{}, block_heat{};
+  std::array<Integrals, most_blocks> by_block{};
 };
 
 /// Times and coordinates are those of an epoch. Each epoch starts its clock at 0 and follows the
@@ -101,6 +116,7 @@ struct Epoch {
   double events = 0;
   double floor_phase = 0;
   double speed = 0;  ///< The highest at its start.
+  double heat = 0;   ///< At its start.
   Vector offset{};
   Vector drift{};
 };

@@ -107,6 +107,12 @@ TEST_CASE("particle files read the same however they are saved") {
   CHECK(study("run spheres boundary=open particles=" + name, {{name, text}})("t") == 2);
 }
 
+TEST_CASE("what a particle file leaves out comes from the settings") {
+  const std::string run = "run spheres particles=a box=9 diameter=1 mass=2 --until 0";
+  CHECK(study(run, {{"a", "1\nProperties=pos:R:2:momenta:R:2\n1 1 4 0"}})("energy") == 4);
+  CHECK_THAT(study(run + " temperature=3", {{"a", "x,y\n1,1\n5,5"}})("energy"), near(3, 1e-14));
+}
+
 TEST_CASE("bad particle files are refused with their rows") {
   const std::string head = "x,y,vx,vy,radius\n";
   const std::string frame =
@@ -129,7 +135,12 @@ TEST_CASE("bad particle files are refused with their rows") {
        {frame + "1 1 1.5 0 0 0 0.5", "", "rows 1 and 2 (lines 3 and 4)"},
        {frame + "4 4 4 0 0 0", "", "line 4: it has 6 columns, but Properties names 7"},
        {frame + "4 4 4 0 0 0 1", "dim=2", "z and vz must be 0"},
-       {"1\nplain\nAr 0 0 0", "", "plain XYZ has no velocities"}}));
+       {"1\nplain\nAr 0 0 0", "", "this is plain XYZ"},
+       {"x,y,radius\n1,1,0.5", "box=9", "has no velocities: add them, or set temperature"},
+       {"1\nProperties=pos:R:2:momenta:R:2\n1 1 4 0", "box=9 diameter=1",
+        "has momenta but no masses"},
+       {"1\nProperties=pos:R:2:momenta:R:2:velo:R:2:masses:R:1\n1 1 4 0 1 0 2", "box=9 diameter=1",
+        "line 3: its velocity and its momentum disagree"}}));
   CHECK_THROWS_WITH(study("run spheres particles=a --until 1 " + settings, {{"a", text}}),
                     contains(message));
 }

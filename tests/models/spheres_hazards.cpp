@@ -140,6 +140,26 @@ TEST_CASE("hazard: a ring of touching disks is jammed, and fails by name") {
   CHECK_THAT(result.notes, contains("jammed"));
 }
 
+TEST_CASE("hazard: a floor crushes the bodies, or a gas disperses before its count", "[.slow]") {
+  CHECK_THAT(study("run spheres n=100 dim=2 packing=0.7 boundary=walls floor_amplitude=2 "
+                   "floor_frequency=0.1 e=0.9 --until 20")
+                 .notes,
+             contains("jammed"));
+  for (const std::string settings : {"boundary=[periodic,open]", "boundary=open thermostat=1"})
+    CHECK_THAT(study("run spheres n=100 --max-events 1e5 " + settings).notes,
+               contains("without meeting"));
+}
+
+TEST_CASE("hazard: the pressure of a gas that has cooled is not lost in its past") {
+  const Result cold = study("run spheres n=150 packing=0.1 e=0.95 --max-events 2e5 --history");
+  // 1 + (1 + e)/2 (Z - 1), with the Z of elastic spheres.
+  CHECK_THAT(cold.history["Z"].back(), near(1.5086, 0.06));
+  CHECK(std::isnan(cold("Z_error")));
+  const Result pair = study("run spheres n=2 box=5 e=0 --max-events 100 --history");
+  CHECK(pair("Z") > 1);
+  CHECK(std::ranges::none_of(pair.history["pressure"], [](double p) { return p <= 0; }));
+}
+
 TEST_CASE("hazard: bodies fly apart in open space, and the run ends at their last collision") {
   const Result result = study("run spheres n=100 boundary=open g=3 --events");
   CHECK(result.status() == "done");

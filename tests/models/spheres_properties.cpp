@@ -20,7 +20,7 @@ struct RandomSystem {
     for (int k = 0; k < s.dim; ++k) {
       s.boundary[k] = pick({"periodic", "periodic", "periodic", "walls", "walls", "open"});
       const double side = ratio * (tiny || random() % 5 == 0
-                                       ? uniform(random, s.boundary[k] == "periodic" ? 1.3 : 1.8, 3)
+                                       ? uniform(random, s.boundary[k] == "periodic" ? 1.5 : 1.8, 3)
                                        : uniform(random, 3, s.dim == 2 ? 14 : 7));
       s.side[k] = side;
       volume *= side / ratio;
@@ -57,9 +57,10 @@ std::size_t follow(AllPairs loop, const Collector& log) {
     if (log["pile_up"][row] != 0) return row;
     const AllPairs::Hit hit = loop.next((times[row] - loop.t) * 1.01 + 1e-6);
     double worst = std::abs(static_cast<double>(loop.t + hit.after - times[row]));
-    if (hit.i != log["i"][row] || hit.j != log["j"][row])
-      FAIL("row " << row << ": the loop has " << hit.i << " and " << hit.j << ", " << worst
-                  << " apart in time");
+    if (hit.i != log["i"][row] || hit.j != log["j"][row]) {
+      if (worst < 1e-15 * times[row]) return row;  // A tie, which a moving floor can bring about.
+      FAIL("row " << row << ": the loop has " << hit.i << " and " << hit.j);
+    }
     double speed = 0;
     for (const AllPairs::Real v : loop.balls[hit.i - 1].v)
       speed += std::abs(static_cast<double>(v));

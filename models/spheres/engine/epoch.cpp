@@ -1,6 +1,8 @@
 #include "models/spheres/engine/epoch.hpp"
 
-#include "kernel/predict/spheres.hpp"
+#include <utility>
+
+#include "kernel/numeric/scalar.hpp"
 #include "models/spheres/measure/snapshot.hpp"
 #include "models/spheres/measure/tally.hpp"
 
@@ -43,6 +45,7 @@ void count_afresh(State& state) {
   state.tally.heat = sums.heat;
   state.tally.momentum = sums.momentum;
   state.epoch.speed = sums.highest_speed;
+  state.epoch.heat = sums.heat;
 }
 
 }  // namespace
@@ -50,6 +53,8 @@ void count_afresh(State& state) {
 void begin_epoch(State& state) {
   const double mass = total_mass(state);
   advance(state.tally, state.epoch.now, state.felt_gravity(), state.last_axis(), mass);
+  state.tally.closed = std::exchange(state.tally.recent, {});
+  state.tally.past = state.tally.past + state.tally.closed;
   restart_time(state);
   Vector velocity = Snapshot(state, 0).sums().momentum;
   for (double& component : velocity) component /= mass;

@@ -1,5 +1,7 @@
 #include "models/spheres/engine/gas.hpp"
 
+#include <fmt/format.h>
+
 #include "models/spheres/engine/epoch.hpp"
 #include "models/spheres/engine/impacts.hpp"
 #include "models/spheres/engine/planner.hpp"
@@ -25,12 +27,12 @@ class GasIn final : public Gas {
   }
 
   std::optional<Next> peek(double limit) override {
-    for (double quiet = 0; !planner_.calendar.empty(); ++quiet) {
+    while (!planner_.calendar.empty()) {
       const Event<>& event = planner_.calendar.top();
       const double t = event.time.value();
       const BodyId id = event.id;
       if (t > limit) break;
-      if (++looks_ % 2048 == 0) watch(quiet, t, limit);
+      if (++looks_ % looks_between_watches == 0) watch(t, limit);
       if (id == thermostat_id_) return Next{Next::kick, t};
       if (planner_.looks_ahead()) planner_.look_ahead();
       const BodyId partner = state_.dossiers[id].partner;
@@ -62,7 +64,9 @@ class GasIn final : public Gas {
       draw_next_kick(random);
       schedule_kick();
     }
-    if (state_.epoch.events >= epoch_events_) renew_epoch();
+    // The heat is kept as a running sum, and must be counted afresh before its digits are gone.
+    if (state_.epoch.events >= epoch_events_ || state_.tally.heat < 1e-6 * state_.epoch.heat)
+      renew_epoch();
   }
 
   bool run(double limit, double collisions) override {
@@ -102,29 +106,45 @@ class GasIn final : public Gas {
     throw RunFailure((state_.epoch.start + t).value(), cause);
   }
 
-  /// `quiet` is how many looks at the calendar have found no event to act on.
-  [[gnu::noinline]] void watch(double quiet, double t, double limit) {
+  [[gnu::noinline]] void watch(double t, double limit) {
     control_.check();
-    if (quiet < 2048) return;
-    if (t == std::exchange(watched_time_, t) && quiet > epoch_events_)
+    const bool collided =
+        std::exchange(watched_collisions_, state_.tally.collisions) != state_.tally.collisions;
+    idle_looks_ = collided ? 0 : idle_looks_ + looks_between_watches;
+    if (t == std::exchange(watched_time_, t) && idle_looks_ > epoch_events_)
       fail(t, "the clock is too late to tell one flight from the next");
-    if (limit == infinity && quiet > 2e7 + 100 * epoch_events_)
-      fail(t, "the bodies fly on and on without meeting; give --until");
+    // In open space it takes some hundreds of renewals for a body to leave for good.
+    if (limit == infinity && idle_looks_ > 2e6 + 100 * epoch_events_) {
+      fail(t, fmt::format("the bodies fly on and on without meeting, after {} collisions; only "
+                          "--until ends such a run",
+                          state_.tally.collisions));
+    }
   }
 
   [[gnu::noinline]] void renew_epoch() {
     const double elapsed = state_.epoch.now;
+    const double events = state_.epoch.events;
     begin_epoch(state_);
     const double speed = state_.epoch.speed;
-    const bool stands_still = elapsed * speed < 1e-9 * state_.bodies[0].radius;
-    stalled_events_ =
-        stands_still && !state_.physics.has_thermostat() ? stalled_events_ + epoch_events_ : 0;
-    if (stalled_events_ > 5e6 + 30 * epoch_events_ || !(speed < 1e100))
+    if (is_jammed(elapsed * speed / state_.bodies[0].radius, events) || !(speed < 1e100))
       fail(0, "the bodies are jammed: they collide without end, and have no room to move");
     if (speed < 1e-130 && speed > 0)
       fail(0, "the gas has cooled to speeds of under 1e-130, where numbers end");
     plan_all();
   }
+
+  /// `progress` is how many radii the fastest body could have gone in an epoch of so many `events`.
+  bool is_jammed(double progress, double events) {
+    // Bodies that the floor crushes against the ceiling get ever faster in ever smaller gaps.
+    const bool squeezed = state_.physics.floor_moves() && progress < state_.physics.pile_gap / 5;
+    const bool still = progress < 1e-9 && state_.epoch.speed > 0;
+    if (!still && !squeezed) stall_ = {0, state_.epoch.speed};
+    stall_.events += events;
+    return stall_.events > 5e6 + 30 * epoch_events_ &&
+           (still || state_.epoch.speed > 2 * stall_.speed_before);
+  }
+
+  static constexpr std::uint32_t looks_between_watches = 2048;
 
   State& state_;
   const Control& control_;
@@ -134,7 +154,12 @@ class GasIn final : public Gas {
   double epoch_events_;
   std::uint32_t looks_ = 0;
   double watched_time_ = missing;
-  double stalled_events_ = 0;
+  double watched_collisions_ = 0;
+  double idle_looks_ = 0;  // At the calendar, since the last collision.
+  struct {
+    double events = 0;
+    double speed_before = 0;
+  } stall_;
 };
 
 }  // namespace

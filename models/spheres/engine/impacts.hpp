@@ -62,7 +62,7 @@ class Impacts {
     }
 
     const double reduced = first.mass * second.mass / (first.mass + second.mass);
-    tally_.virial += reduced * change * squared;
+    tally_.recent.virial += reduced * change * squared;
     tally_.heat += reduced * change * squared * (parting - closing) / 2;
     first.last_collision = second.last_collision = now;
     end_collision();

@@ -35,70 +35,92 @@ double typical_shell(const State& state) {
   return shells[probes / 2];
 }
 
+double usual_reach(const State& state, double shell) {
+  return usual_radius(state.size(), [&](std::size_t i) { return state.bodies[i].radius + shell; });
+}
+
 }  // namespace
 
 Neighbours::Neighbours(State& state, Simd level, const Control& control)
     : state_(state),
       shell_(typical_shell(state)),
-      grid_(state.box,
-            usual_radius(state.size(),
-                         [&](std::size_t i) { return state.bodies[i].radius + shell_; }),
-            level),
+      grid_(state.box, usual_reach(state, shell_), level),
       crowd_(5 * best_length(state.box.dim) / 2),
       lists_(state.size()),
       marks_(state.size()) {
-  grid_.reserve(grid_.enclose({}, state.bodies[0].radius + shell_), state.size());
+  grid_.reserve(grid_.enclose({}, usual_reach(state, shell_)), state.size());
   for (BodyId id = 0; id < state.size(); ++id) {
     if (id % 4096 == 0) control.check();
-    Body now = state.bodies[id];
-    now.fly(state.box.dim, state.epoch.now, state.felt_gravity());
     state.dossiers[id].shell_doublings = 0;
     state.dossiers[id].quiet_renewals = 0;
-    relist(id, envelop(id, now, true));
+    envelop(id, state.epoch.now, true);
   }
 }
 
-std::span<BodyId> Neighbours::envelop(BodyId id, const Body& now, bool may_shrink) {
-  constexpr double farthest = 0x1p47;
+Body Neighbours::body_at(BodyId id, double t) const {
+  Body body = state_.bodies[id];
+  body.fly(state_.box.dim, t, state_.felt_gravity());
+  return body;
+}
+
+double Neighbours::shell_of(const Dossier& dossier) const {
+  return dossier.shell_doublings == 0 ? shell_ : std::ldexp(shell_, dossier.shell_doublings);
+}
+
+// It lies ahead of the body, and more so if that crossed the last one without a collision.
+Envelope Neighbours::envelope_of(const Body& body, double shell, bool flies_freely) const {
+  Vector centre = body.x;
+  const double speed = std::sqrt(dot(body.v, body.v));
+  if (speed > 0 && state_.felt_gravity() == 0) {
+    const double lead = shell * (flies_freely ? 0.95 : 0.5) / speed;
+    for (std::size_t k = 0; k < 3; ++k) centre[k] += lead * body.v[k];
+  }
+  return grid_.enclose(centre, body.radius + shell);
+}
+
+void Neighbours::envelop(BodyId id, double t, bool may_shrink) {
+  constexpr double farthest_blur = 0x1p24;
   Dossier& dossier = state_.dossiers[id];
-  const double blur = grid_.blur(now.x);
-  if (blur > farthest * 0x1p-23 * unit()) {
+  const Body body = body_at(id, t);
+  const double blur = grid_.blur(body.x);
+  if (blur > farthest_blur * unit()) {
     dossier.shell = std::numeric_limits<float>::infinity();
-    return {};
+    return relist(id, {});
   }
   for (;; --dossier.shell_doublings) {
-    const double wanted =
-        dossier.shell_doublings == 0 ? shell_ : std::ldexp(shell_, dossier.shell_doublings);
-    const double shell = std::max(wanted, 32 * blur);
-    // The envelope lies ahead of the body, and more so if it crossed the last without a collision.
-    Vector centre = now.x;
-    const double speed = std::sqrt(dot(now.v, now.v));
-    if (speed > 0 && state_.felt_gravity() == 0) {
-      const double lead = shell * (dossier.quiet_renewals > 1 ? 0.95 : 0.5) / speed;
-      for (std::size_t k = 0; k < 3; ++k) centre[k] += lead * now.v[k];
-    }
+    const double shell = std::max(shell_of(dossier), 32 * blur);
     dossier.shell = static_cast<float>(shell / unit());
-    dossier.envelope = grid_.enclose(centre, now.radius + shell);
+    dossier.envelope = envelope_of(body, shell, dossier.quiet_renewals > 1);
     const std::span<BodyId> found = grid_.overlapping(dossier.envelope);
-    if (found.size() > crowd_ && may_shrink && wanted > std::max(now.radius / 2, 32 * blur))
+    if (found.size() > crowd_ && may_shrink && shell > std::max(body.radius / 2, 32 * blur))
       continue;
     grid_.add(id, dossier.envelope);
-    return found;
+    return relist(id, found);
   }
 }
 
-void Neighbours::renew(BodyId id, const Body& now) {
+void Neighbours::renew(BodyId id, double t) {
   constexpr int most_doublings = 48;
   Dossier& dossier = state_.dossiers[id];
   if (std::isinf(dossier.shell)) return;
+
   grid_.remove(id, dossier.envelope);
+  envelop(id, t, dossier.quiet_renewals++ == 0);
   // A shell grows once renewals have cost more than a longer list would.
-  const bool collided = dossier.quiet_renewals == 0;
-  if (++dossier.quiet_renewals > std::min<std::size_t>(8 + 8 * lists_[id].size(), 60'000)) {
+  if (dossier.quiet_renewals > std::min<std::size_t>(8 + 8 * lists_[id].size(), 60'000)) {
     dossier.quiet_renewals = 2;
     if (dossier.shell_doublings < most_doublings) ++dossier.shell_doublings;
   }
-  relist(id, envelop(id, now, collided));
+}
+
+void Neighbours::shrink_crowded(double t) {
+  for (BodyId id = 0; id < state_.size(); ++id) {
+    Dossier& dossier = state_.dossiers[id];
+    if (lists_[id].size() <= crowd_ || dossier.shell * unit() <= state_.bodies[id].radius / 2)
+      continue;
+    dossier.quiet_renewals = 0;
+    renew(id, t);
+  }
 }
 
 void Neighbours::relist(BodyId id, std::span<const BodyId> fresh) {
@@ -125,6 +147,10 @@ void Neighbours::relist(BodyId id, std::span<const BodyId> fresh) {
   for (const BodyId other : gone) lists_.remove(other, id);
 }
 
-void Neighbours::prefetch_renewal(BodyId id) { grid_.prefetch(state_.dossiers[id].envelope); }
+void Neighbours::prefetch_renewal(BodyId id, double t) {
+  const Dossier& dossier = state_.dossiers[id];
+  if (dossier.shell_doublings != 0) return;
+  grid_.prefetch(envelope_of(body_at(id, t), shell_, dossier.quiet_renewals > 0));
+}
 
 }  // namespace carom::spheres

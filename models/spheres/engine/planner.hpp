@@ -58,18 +58,16 @@ class Planner {
 
   void plan_all(double now) {
     calendar.expect_upheaval();
+    neighbours_.shrink_crowded(now);
+
     for (BodyId id = 0; id < state_.size(); ++id) {
-      // A body in a pile may never leave an envelope that has become too large.
-      if (neighbours_.is_crowded(id)) neighbours_.renew(id, at(id, now));
-    }
-    for (BodyId id = 0; id < state_.size(); ++id) {
-      if (looks_ahead() && id + 2 < state_.size()) prefetch_neighbours(id + 2);
+      if (looks_ahead() && id + 2 < state_.size()) neighbours_.prefetch_bodies(id + 2);
       plan(id, now);
     }
   }
 
   void renew(BodyId id, double now) {
-    neighbours_.renew(id, at(id, now));
+    neighbours_.renew(id, now);
     plan(id, now);
   }
 
@@ -87,33 +85,27 @@ class Planner {
   /// Fetches what the coming events need, in stages that each tell the next what to fetch.
   void look_ahead() {
     const auto stage = [&](std::size_t number, std::size_t distance, const auto& fetch) {
-      calendar.forecast(distance, seen_[number], [&](BodyId id) {
-        if (id < state_.size()) fetch(id);
+      calendar.forecast(distance, seen_[number], [&](const Event<>& event) {
+        if (event.id < state_.size()) fetch(event.id, event.time.value());
       });
     };
-    stage(0, 12, [&](BodyId id) { prefetch_body(id); });
-    stage(1, 8, [&](BodyId id) {
+    stage(0, 12, [&](BodyId id, double /*t*/) { prefetch_body(id); });
+    stage(1, 8, [&](BodyId id, double t) {
       const BodyId partner = dossiers_[id].partner;
-      prefetch_neighbours(id);
+      neighbours_.prefetch_bodies(id);
       if (partner < first_wall) prefetch_body(partner);
-      if (partner == renewal && state_.size() > 100'000) neighbours_.prefetch_renewal(id);
+      if (partner == renewal && state_.size() > 100'000) neighbours_.prefetch_renewal(id, t);
     });
-    stage(2, 4, [&](BodyId id) {
+    stage(2, 4, [&](BodyId id, double /*t*/) {
       const BodyId partner = dossiers_[id].partner;
       if (partner < first_wall && bodies_[partner].clock <= dossiers_[id].planned_at)
-        prefetch_neighbours(partner);
+        neighbours_.prefetch_bodies(partner);
     });
   }
 
   Calendar<> calendar;
 
  private:
-  [[nodiscard]] Body at(BodyId id, double t) const {
-    Body body = bodies_[id];
-    body.fly(D, t, flight_.g);
-    return body;
-  }
-
   // A plan tries the nearest image of each neighbour, and in a narrow box those beside it too. It
   // holds until a further image could come into reach.
   void survey_images() {
@@ -222,10 +214,6 @@ class Planner {
     prefetch(bodies_ + id);
     prefetch(dossiers_ + id);
     neighbours_.prefetch_list(id);
-  }
-
-  void prefetch_neighbours(BodyId id) const {
-    for (const BodyId other : neighbours_.of(id)) prefetch(bodies_ + other);
   }
 
   State& state_;

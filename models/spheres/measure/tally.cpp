@@ -5,33 +5,32 @@ namespace {
 
 /// The standard error of the ratio of the two sums, from the scatter of the blocks about it.
 double error_of_ratio(const Tally& tally) {
-  constexpr std::size_t fewest_blocks = 8;
-  if (tally.blocks < fewest_blocks) return missing;
-  const double heat = tally.block_heat[tally.blocks - 1];
-  const double ratio = tally.block_virial[tally.blocks - 1] / heat;
-  double squares = 0;
-  double before = 0;
+  constexpr double fewest_blocks = 6;
+  if (tally.blocks == 0) return missing;
+  const Integrals all = tally.by_block[tally.blocks - 1];
+  double squared_excess = 0;
+  double squared_weight = 0;
   for (std::size_t i = 0; i < tally.blocks; ++i) {
-    const double excess = (tally.block_virial[i] - ratio * tally.block_heat[i]) / heat;
-    squares += (excess - before) * (excess - before);
-    before = excess;
+    const Integrals block = tally.by_block[i] - (i > 0 ? tally.by_block[i - 1] : Integrals());
+    const double weight = block.heat / all.heat;
+    const double excess = (block.virial - weight * all.virial) / all.heat;
+    squared_excess += excess * excess;
+    squared_weight += weight * weight;
   }
-  const auto blocks = static_cast<double>(tally.blocks);
-  return std::sqrt(squares * blocks / (blocks - 1) * heat / tally.heat_integral);
+  // In a gas that cools, only the first blocks count.
+  const double blocks = 1 / squared_weight;
+  return blocks < fewest_blocks ? missing : std::sqrt(squared_excess * blocks / (blocks - 1));
 }
 
 }  // namespace
 
 void close_block(Tally& tally) {
-  tally.block_virial[tally.blocks] = tally.virial;
-  tally.block_heat[tally.blocks] = tally.heat_integral;
+  tally.by_block[tally.blocks] = tally.past + tally.recent;
   if (++tally.blocks == Tally::most_blocks) {
     tally.blocks /= 2;
     tally.block_size *= 2;
-    for (auto* sums : {&tally.block_virial, &tally.block_heat}) {
-      for (std::size_t i = 0; i < Tally::most_blocks; ++i)
-        (*sums)[i] = i < tally.blocks ? (*sums)[2 * i + 1] : 0;
-    }
+    for (std::size_t i = 0; i < Tally::most_blocks; ++i)
+      tally.by_block[i] = i < tally.blocks ? tally.by_block[2 * i + 1] : Integrals();
   }
   tally.block_end += tally.block_size;
 }
@@ -53,21 +52,20 @@ Tally tally_at(const State& state, double t) {
   return tally;
 }
 
-Averages averages(const State& state, const Tally& from, const Tally& to, double duration) {
+Averages averages(const State& state, const Integrals& integrals, double pairs, double duration) {
   Averages result;
   if (!(duration > 0)) return result;
   const auto n = static_cast<double>(state.size());
-  const double pairs =
-      (to.collisions - to.wall_collisions) - (from.collisions - from.wall_collisions);
+
   result.collision_rate = 2 * pairs / (n * duration);
   if (state.box.count(Boundary::open) > 0) return result;
   const double ideal_per_heat = 2 * n / degrees_of_freedom(state);
-  const double ideal = ideal_per_heat * (to.heat_integral - from.heat_integral);
+  const double ideal = ideal_per_heat * integrals.heat;
   const auto dim = static_cast<double>(state.box.dim);
-  const double excess = (to.virial - from.virial) / dim;
+  const double excess = integrals.virial / dim;
   result.pressure = (ideal + excess) / (state.box.volume() * duration);
   result.z = 1 + excess / ideal;
-  result.z_error = error_of_ratio(to) / (dim * ideal_per_heat);
+  result.z_error = error_of_ratio(state.tally) / (dim * ideal_per_heat);
   return result;
 }
 

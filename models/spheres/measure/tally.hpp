@@ -9,11 +9,11 @@ namespace carom::spheres {
 inline void advance(Tally& tally, double t, double g, std::size_t axis, double mass) {
   const double flown = t - tally.time;
   tally.time = t;
-  tally.heat_integral += tally.heat * flown;
+  tally.recent.heat += tally.heat * flown;
   if (g == 0) return;
   const double gain = g * flown;
   double& momentum = tally.momentum[axis];
-  tally.heat_integral += (mass * gain / 6 - momentum / 2) * gain * flown;
+  tally.recent.heat += (mass * gain / 6 - momentum / 2) * gain * flown;
   tally.heat += (mass * gain / 2 - momentum) * gain;
   momentum -= mass * gain;
 }
@@ -37,7 +37,8 @@ struct Averages {
   double collision_rate = missing;
 };
 
-/// Over the `duration` from one tally to another. The error is that of a run from its start.
-Averages averages(const State& state, const Tally& from, const Tally& to, double duration);
+/// Over a `duration` with these integrals and collisions of pairs. The error is that of the whole
+/// run.
+Averages averages(const State& state, const Integrals& integrals, double pairs, double duration);
 
 }  // namespace carom::spheres

@@ -104,9 +104,13 @@ void Recording::sample(const Moment& at) {
 void Recording::add_history(const Snapshot& snapshot, double t) {
   const Snapshot::Measures now = snapshot.measures();
   const Tally tally = tally_at(state_, snapshot.epoch_time());
+  const double pairs = tally.collisions - tally.wall_collisions;
   const Averages lately =
-      sampled_at_ > -infinity ? averages(state_, sampled_, tally, t - sampled_at_) : Averages();
-  sampled_ = tally;
+      sampled_at_ > -infinity
+          ? averages(state_, tally.recent - sampled_, pairs - sampled_pairs_, t - sampled_at_)
+          : Averages();
+  sampled_ = tally.recent;
+  sampled_pairs_ = pairs;
   out_.begin_row(history);
   out_.add({t, tally.collisions, now.temperature, now.energy, lately.pressure, lately.z,
             lately.collision_rate, now.msd, now.height, tally.pile_ups});
@@ -138,6 +142,7 @@ void Recording::before(const Gas::Next& event) {
 }
 
 void Recording::after(const Gas::Next& event) {
+  if (state_.epoch.events == 0) sampled_ = sampled_ - state_.tally.closed;
   if (at_events_) sample({t_, state_.epoch.now});
   in_event_ = false;
   if (filming_) filming_->add_event(t_, event);

@@ -52,7 +52,9 @@ class Recording {
   double collisions_apart_ = infinity;
   double next_collisions_ = infinity;
   double sampled_at_ = -infinity;
-  Tally sampled_;
+  double sampled_pairs_ = 0;
+  Integrals
+      sampled_;  // The value of Tally::recent then, less what earlier epochs have added since.
 
   // The event under way.
   bool in_event_ = false;

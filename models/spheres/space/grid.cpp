@@ -228,6 +228,7 @@ void Grid::prefetch(const Envelope& envelope) {
     carom::prefetch(&block);
     carom::prefetch(&block.centre[2]);
     carom::prefetch(&block.id);
+    carom::prefetch(&block.next);
   }
 }
 

@@ -1,6 +1,8 @@
 // A start from n, packing and temperature.
 #include <numeric>
 
+#include <fmt/ranges.h>
+
 #include "models/input/error.hpp"
 #include "models/spheres/measure/snapshot.hpp"
 #include "models/spheres/measure/tally.hpp"
@@ -49,6 +51,11 @@ class Mixture {
     std::erase_if(species, [](const Species& kind) { return kind.count == 0; });
   }
 
+  [[nodiscard]] std::size_t size() const {
+    std::size_t sum = 0;
+    for (const Species& kind : species) sum += kind.count;
+    return sum;
+  }
   [[nodiscard]] double volume() const {
     double sum = 0;
     for (const Species& kind : species)
@@ -69,12 +76,14 @@ class Mixture {
 };
 
 [[noreturn]] void refuse_packing(const Mixture& mixture, const Box& box, std::string_view why) {
-  refuse("a packing of {:.6g} cannot be reached: {}", mixture.volume() / box.volume(), why);
+  refuse("a packing of {:.6g} cannot be reached: {} (n = {}, box = {:.6g})",
+         mixture.volume() / box.volume(), why, mixture.size(),
+         fmt::join(std::span(box.side).first(box.dim), " x "));
 }
 
-void add_bodies(std::vector<Species> left, State& state) {
-  std::size_t n = 0;
-  for (const Species& kind : left) n += kind.count;
+void add_bodies(const Mixture& mixture, State& state) {
+  const std::size_t n = mixture.size();
+  std::vector<Species> left = mixture.species;
   state.bodies.resize(n);
   state.dossiers.resize(n);
   Random random(state, Random::species);
@@ -86,6 +95,8 @@ void add_bodies(std::vector<Species> left, State& state) {
     state.dossiers[i].mass = kind->mass;
   }
 }
+
+}  // namespace
 
 void draw_velocities(double temperature, State& state) {
   Random random(state, Random::velocities);
@@ -104,8 +115,6 @@ void draw_velocities(double temperature, State& state) {
     for (double& v : body.v) v = v * factor + 0.0;
   }
 }
-
-}  // namespace
 
 void outline_generated(const Settings& settings, State& state) {
   Box& box = state.box;
@@ -130,7 +139,7 @@ void outline_generated(const Settings& settings, State& state) {
 
 void fill_generated(const Settings& settings, State& state, Simd level, const Control& control) {
   const Mixture mixture(settings, state.box);
-  add_bodies(mixture.species, state);
+  add_bodies(mixture, state);
   // Equal bodies without order jam before this.
   const double jammed = mixture.smallest() < mixture.largest() ? 1
                         : state.box.dim == 2                   ? 0.85
@@ -139,7 +148,7 @@ void fill_generated(const Settings& settings, State& state, Simd level, const Co
       settings.number("start", 0) == 0 && mixture.volume() < jammed * state.box.volume();
   if (!(random && place_at_random(state, level, control)) && !place_on_lattice(state)) {
     refuse_packing(mixture, state.box,
-                   fmt::format("{} bodies {} on no lattice in this box", state.size(),
+                   fmt::format("the bodies {} on no lattice",
                                random ? "jam when placed at random, and fit" : "fit"));
   }
   const Periods periods(state.box);

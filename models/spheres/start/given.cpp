@@ -67,7 +67,12 @@ void read_frame_box(const ParticleFile& file, Box& box) {
 
 void outline_given(const Settings& settings, const ParticleFile& file, State& state) {
   const std::string why = fmt::format(", since {} gives the bodies", file.name);
-  settings.refuse_any({"n", "temperature", "start", "fraction"}, why);
+  settings.refuse_any({"n", "start", "fraction"}, why);
+  if (file.has_velocity) settings.refuse_any({"temperature"}, why);
+  if (!file.has_velocity && !settings.has("temperature"))
+    refuse("{} has no velocities: add them, or set temperature", file.name);
+  if (file.needs_mass && !settings.has("mass"))
+    refuse("{} has momenta but no masses: add them, or set mass", file.name);
   for (const auto& [name, in_file] :
        {std::pair{"mass", file.has_mass}, {"diameter", file.has_radius}}) {
     if (in_file) settings.refuse_any({name}, why);
@@ -100,6 +105,7 @@ void fill_given(const Settings& settings, const ParticleFile& file, State& state
     Dossier& dossier = state.dossiers[i];
     body.clock = 0;
     if (!file.has_radius) body.radius = radius;
+    for (double& v : body.v) v /= file.needs_mass ? mass : 1;
     dossier = {.mass = file.has_mass ? dossier.mass : mass, .image = dossier.image};
     if (state.box.dim == 2 && (body.x[2] != 0 || body.v[2] != 0))
       refuse("{}: z and vz must be 0 in two dimensions", file.place(i));
@@ -108,6 +114,7 @@ void fill_given(const Settings& settings, const ParticleFile& file, State& state
   const Periods periods(state.box);
   for (std::size_t i = 0; i < state.size(); ++i)
     wrap(periods, state.box.dim, state.bodies[i], state.dossiers[i]);
+  if (!file.has_velocity) draw_velocities(settings.number("temperature", 1), state);
 }
 
 }  // namespace carom::spheres

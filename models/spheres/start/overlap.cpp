@@ -26,8 +26,9 @@ void check_inside(const ParticleFile& file, const Snapshot& now, std::size_t i, 
     const double slack = tolerance(body.radius, side);
     if (state.box.boundary[k] == Boundary::open || (state.box.is_periodic(k) && !wrapped)) continue;
     if (body.x[k] < low - slack || body.x[k] > side - margin + slack) {
-      refuse("{}: the body is outside the box: its {} is {}, and must be from {} to {}",
-             file.place(i), axis_names[k], body.x[k], low, side - margin);
+      refuse("{}: the body is outside the box: its {} is {}, and must be from {} to {}{}",
+             file.place(i), axis_names[k], body.x[k], low, side - margin,
+             shakes && body.x[k] < low ? "; a floor that moves starts at 0" : "");
     }
   }
 }

@@ -28,12 +28,16 @@ ParticleFile read_csv(const std::string& name, std::string_view text) {
     const std::string column = lower_case(heading);
     return known.contains(column) ? std::optional(column) : std::nullopt;
   };
-  CsvReader csv(name, text, naming, {"x", "y", "z", "vx", "vy", "vz", "radius", "mass"});
+  CsvReader csv(name, text, naming,
+                {"x", "y", "z", "vx", "vy", "vz", "radius", "diameter", "mass", "ix", "iy", "iz"});
   const auto has = [&](const std::string& column) {
     return std::ranges::count(csv.columns(), column) > 0;
   };
-  std::vector<std::string> needed{"x", "y", "vx", "vy"};
-  if (has("z") || has("vz")) needed.insert(needed.end(), {"z", "vz"});
+  std::vector<std::string> needed{"x", "y"};
+  if (has("vx") || has("vy") || has("vz")) {
+    needed.insert(needed.end(), {"vx", "vy"});
+    if (has("z") || has("vz")) needed.insert(needed.end(), {"z", "vz"});
+  }
   for (const std::string& column : needed) {
     if (!has(column)) refuse("{}: the column '{}' is missing", name, column);
   }
@@ -86,6 +90,8 @@ void BodyRow::finish(ParticleFile& file, std::size_t line) const {
     refuse("{}: there are more than {} bodies", file.name, most_bodies);
   file.has_z = given_[z];
   file.has_mass = given_[mass];
+  file.has_velocity = given_[vx] || given_[px];
+  file.needs_mass = given_[px] && !given_[vx] && !given_[mass];
   file.has_radius = given_[radius] || given_[diameter];
   file.lines.push_back(static_cast<std::uint32_t>(line));
   Body& body = state.bodies.emplace_back();
@@ -98,6 +104,13 @@ void BodyRow::finish(ParticleFile& file, std::size_t line) const {
   for (std::size_t k = 0; k < 3; ++k) {
     body.x[k] = values_[x + k];
     body.v[k] = given_[vx] ? values_[vx + k] : values_[px + k] / dossier.mass;
+    const double momentum = body.v[k] * dossier.mass;
+    if (given_[px] && given_[mass] &&
+        std::abs(values_[px + k] - momentum) >
+            1e-6 * std::abs(momentum) + 1e-7 * (1 + dossier.mass))
+      refuse(
+          "{}, line {}: its velocity and its momentum disagree; remove the one that is out of date",
+          file.name, line);
     dossier.image[k] = static_cast<std::int32_t>(values_[ix + k]);
   }
   if (given_[x0]) state.origins.push_back({values_[x0], values_[y0], values_[z0]});

@@ -21,6 +21,8 @@ struct ParticleFile {
   bool has_z = false;
   bool has_mass = false;
   bool has_radius = false;
+  bool has_velocity = false;
+  bool needs_mass = false;                    ///< Its velocities are momenta.
   std::map<std::string, std::string> keys{};  ///< Of an XYZ frame, by their names in lower case.
 };
 
@@ -57,7 +59,7 @@ class BodyRow {
 
   /// Throws InputError, with the cause alone.
   void set(Field field, std::string_view text);
-  /// Adds the body to the file.
+  /// Adds the body to the file. Throws InputError.
   void finish(ParticleFile& file, std::size_t line) const;
 
  private:

@@ -26,6 +26,8 @@ void fill_given(const Settings& settings, const ParticleFile& file, State& state
 void read_box(const Settings& settings, Box& box);
 /// The same from the keys of an XYZ frame.
 void read_frame_box(const ParticleFile& file, Box& box);
+/// Gaussian, with no net momentum and exactly this temperature.
+void draw_velocities(double temperature, State& state);
 /// The side of a square or a cube.
 double side_of(double volume, std::size_t dim);
 /// Throws InputError unless bodies with these diameters fit.

@@ -79,9 +79,7 @@ std::vector<BodyRow::Field> columns_of(const std::string& properties) {
   }
   const auto has = [&](Row::Field field) { return std::ranges::count(columns, field) > 0; };
   if (!has(Row::x)) refuse("Properties has no pos");
-  if (!has(Row::vx) && !has(Row::px))
-    refuse("Properties has no velocities: add velo:R:3, or momenta and masses");
-  if (!has(Row::vx) && !has(Row::mass)) refuse("Properties has momenta, but no masses");
+
   return columns;
 }
 
@@ -123,7 +121,7 @@ ParticleFile read_xyz(const std::string& name, std::string_view text) {
   lines = last_frame;
   ParticleFile file{.name = name, .keys = keys_of(lines.next_filled())};
   if (!file.keys.contains("properties"))
-    refuse("{}: there is no Properties=..., and plain XYZ has no velocities", lines.place());
+    refuse("{}: there is no Properties=...: this is plain XYZ, not extended XYZ", lines.place());
   const auto columns = at_place(lines.place(), [&] { return columns_of(file.keys["properties"]); });
   file.state.bodies.reserve(bodies);
   file.state.dossiers.reserve(bodies);
