@@ -1,8 +1,6 @@
 // A table for people to read. Its first rows set the widths, and a lone row is turned on its side.
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "experiments/output/formats.hpp"
 
 namespace carom {
@@ -12,6 +10,12 @@ constexpr std::size_t rows_that_set_widths = 200;
 
 using Line = std::vector<std::string>;
 
+// In UTF-8, all bytes but those that continue a letter.
+std::size_t letters_in(const std::string& text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](unsigned char c) { return c >> 6U != 2; }));
+}
+
 std::string aligned(const std::vector<Line>& lines, std::vector<std::size_t>& widths) {
   for (const Line& line : lines) {
     widths.resize(line.size());
@@ -20,7 +24,7 @@ std::string aligned(const std::vector<Line>& lines, std::vector<std::size_t>& wi
   std::string text;
   for (const Line& line : lines) {
     for (std::size_t i = 0; i < line.size(); ++i)
-      text += fmt::format("{:{}}", line[i], widths[i] + 2);
+      text.append(line[i]).append(widths[i] + 2 - letters_in(line[i]), ' ');
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   }

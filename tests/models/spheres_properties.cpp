@@ -121,8 +121,9 @@ TEST_CASE("generated starts have no overlap up to the stated packings") {
   for (const int n : {100, 109, 137, 500}) {
     const double packing = dim == 2 ? 0.8 : 0.6;
     const double ball = dim == 2 ? std::numbers::pi / 4 : std::numbers::pi / 6;
-    const double side = std::pow(ball * ((n + 1) / 2 + (n / 2) * std::pow(ratio, dim)) / packing,
-                                 1.0 / dim);  // NOLINT(bugprone-integer-division)
+    const int large = n / 2;
+    const double side =
+        std::pow(ball * (n - large + large * std::pow(ratio, dim)) / packing, 1.0 / dim);
     const std::string run = fmt::format(
         "run spheres dim={} n={} packing={} diameter=[1,{}] --until 0", dim, n, packing, ratio);
     CAPTURE(run);
