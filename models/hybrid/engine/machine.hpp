@@ -14,7 +14,7 @@ template <class Real>
 class Machine {
  public:
   Machine(Interpreters<Real>& interpreters, const Solver& solver, const Control& control,
-          typename Instant<Real>::Listener listener)
+          RowListener<Real> listener)
       : state(interpreters, control),
         instant(state, solver.is_classical(), std::move(listener)),
         plain_(state.part, state),

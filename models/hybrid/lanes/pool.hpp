@@ -111,7 +111,7 @@ class Pool {
     std::size_t count = 0;
     for (std::uint64_t bits = station.lanes->advance(station.occupied); bits != 0; bits &= bits - 1)
       leaving[count++] = unload(station, static_cast<std::size_t>(std::countr_zero(bits)));
-    for (Job* job : std::span(leaving).first(count)) help(*job, 1);
+    for (Job* job : std::span(leaving).first(count)) help_back_into_lane(*job);
   }
 
   [[nodiscard]] std::unique_ptr<Lanes> lanes_for(const State<double>& state) const {
@@ -144,7 +144,7 @@ class Pool {
     unload_all(station);
     Job& job = *station.queue.back();
     station.queue.pop_back();
-    help(job, 64);
+    take_turns(job, 64);
   }
 
   void finish_oldest() {
@@ -155,18 +155,27 @@ class Pool {
     });
     Job& job = *std::ranges::min(station.queue, {}, index_of);
     std::erase(station.queue, &job);
-    help(job, SIZE_MAX);
+    take_turns(job, SIZE_MAX);
+  }
+
+  // Does what made a run leave its lane.
+  void help_back_into_lane(Job& job) {
+    State<double>& state = job.machine().state;
+    if (state.stage != stage::fired) {
+      if (state.stage > stage::settled && state.steps > 0) ++hard_instants_;
+      return take_turns(job, 1);
+    }
+    state.touch_steady();
+    job.run.attempt([&] { job.run.conclude(job.part); });
+    place(job);
   }
 
   // Takes a part through so many instants or steps, and on until it can go into a lane.
-  void help(Job& job, std::size_t turns) {
+  void take_turns(Job& job, std::size_t turns) {
     Run<double>& run = job.run;
     Machine<double>& machine = job.machine();
     machine.state.touch_steady();
     run.attempt([&] {
-      if (machine.state.stage == stage::fired && turns == 1) return run.conclude(job.part);
-      if (turns == 1 && machine.state.stage > stage::settled && machine.state.steps > 0)
-        ++hard_instants_;
       for (std::size_t turn = 0; !run.is_over() && !run.has_ended(job.part); ++turn) {
         if (turn >= turns && machine.stepper->is_plain() && machine.state.stage != stage::in_doubt)
           return;
