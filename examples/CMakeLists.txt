@@ -14,3 +14,5 @@ t = 2.5: ball 0 leaves at 1.25")
 carom_example(sweep carom::carom "e = 0.2: 13 collisions
 e = 0.18: 25 collisions
 e = 0.1: inf collisions")
+
+carom_example(equations carom::carom "sin.2. = 0.909297426826")

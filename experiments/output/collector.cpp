@@ -1,24 +1,9 @@
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <memory>
 
 #include "experiments/output/sink.hpp"
+#include "kernel/numeric/large_vector.hpp"
 
 namespace carom {
-namespace {
-
-// To fault in a long column in small pages takes longer than to compute it.
-void ask_for_huge_pages(std::vector<double>& values) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20U;
-  void* start = values.data();
-  std::size_t bytes = values.capacity() * sizeof(double);
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
-    ::madvise(start, bytes, MADV_HUGEPAGE);
-  }
-}
-
-}  // namespace
 
 void Collector::open(const std::vector<Column>& names, std::optional<std::uint64_t> rows) {
   columns = names;
@@ -26,7 +11,8 @@ void Collector::open(const std::vector<Column>& names, std::optional<std::uint64
   rows_seen = 0;
   for (Cells& cells : table.columns) {
     cells.values.reserve(std::min<std::uint64_t>(rows.value_or(0), most_rows_));
-    ask_for_huge_pages(cells.values);
+    // To fault in a long column in small pages takes longer than to compute it.
+    prefer_huge_pages(cells.values.data(), cells.values.capacity() * sizeof(double));
   }
 }
 

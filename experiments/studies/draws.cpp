@@ -101,10 +101,22 @@ Design sample_design(const Request& request, const ModelInfo& model) {
       if (std::ranges::count(distributions, name) == 0) {
         refuse("there is no distribution '{}'{}", name, suggest(name, distributions));
       }
-      if (parameter.kind == Parameter::Kind::whole) refuse("a whole number cannot be drawn");
+
       const std::string_view arguments = text.substr(open + 1, text.size() - open - 2);
+      Quantile quantile = read_distribution(name, arguments);
+      double largest = infinity;
+      if (parameter.kind == Parameter::Kind::whole) {
+        if (name != "uniform") refuse("a whole number is drawn from uniform(LOW,HIGH) alone");
+        const double low = quantile(0);
+        largest = quantile(1);
+        parameter.check(low), parameter.check(largest);
+        quantile = [=](double u) {
+          return std::min(std::floor(low + u * (largest + 1 - low)), largest);
+        };
+      }
       design.factors.push_back(
-          drawn_factor(setting.name, read_distribution(name, arguments), request.options.seed));
+          drawn_factor(setting.name, std::move(quantile), request.options.seed));
+      design.factors.back().varied.largest = largest;
     });
   }
   return design;

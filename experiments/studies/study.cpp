@@ -145,7 +145,10 @@ void Study::check_options() const {
     refuse("--animate shows a single run: give the values of one row to `carom run`");
   }
   if (options.every && !uses_grid(options)) {
-    refuse("--every sets the grid of --trajectory, which is not given");
+    refuse("--every sets the grid of --trajectory{}, which is not given",
+           std::ranges::count(model_->info().records, history) > 0
+               ? ", --history, --rdf or --velocities"
+               : "");
   }
   constexpr double most_grid_points = 1e10;
   if (options.every && options.until &&

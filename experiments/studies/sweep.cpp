@@ -35,7 +35,7 @@ class Listing {
       : varied_{{std::move(name)}, -infinity}, parameter_(parameter), digits_(digits) {}
 
   void add(std::string_view text) {
-    if (parameter_.kind == Parameter::Kind::word) {
+    if (parameter_.kind == Parameter::Kind::word && !text.starts_with('[')) {
       return add_word(parameter_.words[parameter_.word_index(text)]);
     }
     if (!parameter_.is_numeric() || parameter_.is_none(text) || text.starts_with('[')) {

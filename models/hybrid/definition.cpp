@@ -18,13 +18,16 @@ constexpr auto library = std::to_array<std::pair<std::string_view, std::string_v
 #include "model_library.inc"
 });
 
+std::string_view name_of_entry(const std::pair<std::string_view, std::string_view>& entry) {
+  return entry.first.substr(0, entry.first.rfind('.'));
+}
+
 // NOLINTBEGIN(misc-no-recursion): parts nest to a stated depth.
 class FileReader {
  public:
   FileReader(const std::string& name, Files& files, std::size_t depth, std::size_t& files_read)
       : name_(name), files_(files), depth_(depth), files_read_(files_read) {
-    const auto* built_in =
-        std::ranges::find(library, name, [](const auto& entry) { return entry.first; });
+    const auto* built_in = std::ranges::find(library, name, name_of_entry);
     source_ = built_in != library.end() ? std::string(built_in->second)
                                         : files.read(name, largest_toml_file);
     root_ = parse_toml(name, source_);
@@ -230,7 +233,7 @@ Definition read_definition(const std::string& name_or_path, Files& files) {
 
 std::vector<std::string> library_names() {
   std::vector<std::string> names;
-  for (const auto& [name, text] : library) names.emplace_back(name);
+  for (const auto& entry : library) names.emplace_back(name_of_entry(entry));
   return names;
 }
 

@@ -177,6 +177,17 @@ TEST_CASE("spheres give the same bits at every SIMD width, however they are watc
   }
 }
 
+TEST_CASE("a sample draws replicas evenly, and a sweep takes vectors of boundaries") {
+  const Result sample = study("sample spheres n=10 replica=uniform(1,3) --runs 600 --until 0");
+  for (const double replica : {1, 2, 3})
+    CHECK_THAT(static_cast<double>(std::ranges::count(sample.rows["replica"], replica)),
+               near(200, 45));
+  const Result sweep =
+      study("sweep spheres n=50 boundary=[periodic,walls],periodic dim=2 --until 3");
+  CHECK(sweep("wall_collisions", 0) > 0);
+  CHECK(sweep("wall_collisions", 1) == 0);
+}
+
 TEST_CASE("a row of a sweep of spheres is the run with its values") {
   const Result rows = study("sweep spheres n=100 dim=2,3 replica=0,1 --until 2 --threads 3");
   const Result last = study("run spheres n=100 replica=1 --until 2");

@@ -1,4 +1,5 @@
 // A start from particles=.
+#include <iterator>
 #include <sstream>
 
 #include "models/input/error.hpp"

@@ -1,0 +1,11 @@
+# Makes `output` a list of {"NAME", "TEXT"} for the files in `folder`.
+function(carom_embed folder output)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${folder}/*)
+  set(entries "")
+  foreach(name IN LISTS names)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+    file(READ ${folder}/${name} text)
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@entries@" @ONLY)
+endfunction()
