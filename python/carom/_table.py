@@ -44,6 +44,6 @@ def _column_of(numbers: NDArray[np.float64], words: list[str], digits: list[str]
     if not words:
         return numbers
     # Spelling out a million equal words would take a good part of the time of their runs.
-    if numbers.size and numbers.min() == numbers.max():
+    if numbers.size and ((highest := numbers.max()) == 0 or highest == numbers.min()):
         return np.broadcast_to(np.array(words[int(numbers[0])], object), numbers.shape)
     return np.array([*words, None], object)[np.nan_to_num(numbers, nan=-1).astype(np.intp)]

@@ -46,8 +46,18 @@ BodyFields<BatchOf<N> > transposed(const Body* bodies, const BodyId* ids) {
       CAROM_UNROLLED for (std::size_t round = 1; round < vector_lanes; round *= 2) {
         const BatchOf<vector_lanes> old = rows;
         CAROM_UNROLLED for (std::size_t i = 0; i < half; ++i) {
-          rows.part[i] = hn::ConcatEven(Tag(), old.part[2 * i + 1], old.part[2 * i]);
-          rows.part[half + i] = hn::ConcatOdd(Tag(), old.part[2 * i + 1], old.part[2 * i]);
+          const auto low = old.part[2 * i];
+          const auto high = old.part[2 * i + 1];
+          if (vector_lanes != 4) {
+            rows.part[i] = hn::ConcatEven(Tag(), high, low);
+            rows.part[half + i] = hn::ConcatOdd(Tag(), high, low);
+          } else if (round == 1) {  // AVX2 has no one instruction for those.
+            rows.part[i] = hn::InterleaveLower(Tag(), low, high);
+            rows.part[half + i] = hn::InterleaveUpper(Tag(), low, high);
+          } else {
+            rows.part[i] = hn::ConcatLowerLower(Tag(), high, low);
+            rows.part[half + i] = hn::ConcatUpperUpper(Tag(), high, low);
+          }
         }
       }
       CAROM_UNROLLED for (std::size_t i = 0; i < vector_lanes; ++i) fields[first + i].part[part] =
@@ -72,7 +82,7 @@ Forecast search_lanes(const Flight& flight, const Body* bodies, const Body& body
   return first;
 }
 
-// Vectors side by side hide one another's latency, and one round takes most lists.
+// Vectors side by side hide one another's latency, and one round of the widest takes most lists.
 template <std::size_t D>
 [[gnu::flatten]] Forecast search(const Flight& flight, const Body* bodies, const Body& body,
                                  std::span<const BodyId> others, double now) {
@@ -80,9 +90,10 @@ template <std::size_t D>
   constexpr std::size_t lanes = vectors * vector_lanes;
   static_assert(lanes <= NeighbourLists::readable);
   Forecast first = search_lanes<D, vectors>(flight, bodies, body, others.data(), now);
-  for (std::size_t at = lanes; at < others.size(); at += vector_lanes) {
-    const BodyId* ids = others.data() + std::min(at, others.size() - vector_lanes);
-    const Forecast more = search_lanes<D, 1>(flight, bodies, body, ids, now);
+  constexpr std::size_t more_vectors = vector_lanes < 8 ? vectors : 1;
+  for (std::size_t at = lanes; at < others.size(); at += more_vectors * vector_lanes) {
+    const BodyId* ids = others.data() + std::min(at, others.size() - more_vectors * vector_lanes);
+    const Forecast more = search_lanes<D, more_vectors>(flight, bodies, body, ids, now);
     first.offer(more.time, more.partner);
   }
   return first;
