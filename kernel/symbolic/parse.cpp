@@ -145,8 +145,12 @@ class Parser {
 
   void parse_call(std::string_view name, std::size_t start) {
     const auto* function = std::ranges::find(functions, name, &Function::name);
-    if (function == functions.end())
-      throw SyntaxError(fmt::format("there is no function '{}'", name), start);
+    if (function == functions.end()) {
+      std::string known;
+      for (const Function& each : functions) known.append(" ").append(each.name);
+      throw SyntaxError(fmt::format("there is no function '{}' (there are:{})", name, known),
+                        start);
+    }
     std::size_t operands = 0;
     for (bool more = !at(")"); more; more = take(",")) {
       parse(loosest);

@@ -41,14 +41,22 @@ class SpheresSimulation final : public Simulation {
     return found->parameter->default_value;
   }
 
-  // Only placing the bodies shows whether they fit. That start is kept for its run.
+  // Only placing the bodies shows whether they fit, and that start is kept for its run. A large one
+  // is left to the run, which can be interrupted.
   void check(std::span<const Cells> inputs, std::size_t run) const override {
-    const std::vector<Setting> settings = settings_of(inputs, run);
-    State start = make_start(Settings(settings), files_, setup_.options, Control());
-    if (setup_.options.animate && start.size() > Filming::most_disks)
+    constexpr std::size_t most_placed = 10'000;
+    const std::vector<Setting> text = settings_of(inputs, run);
+    const Settings settings(text);
+    const Box box = outline_start(settings, files_, setup_.options).box;
+    const char* file = settings.has("particles") ? "particles" : "restart";
+    const std::size_t bodies = settings.has(file) ? files_.at(settings.file(file)).state.size()
+                                                  : generated_count(settings, box);
+    if (setup_.options.animate && bodies > Filming::most_disks)
       refuse("--animate draws at most {} disks", Filming::most_disks);
+    if (!settings.has(file) && bodies > most_placed) return;
+    State start = make_start(settings, files_, setup_.options, Control());
     const std::lock_guard lock(mutex_);
-    checked_ = {settings, std::move(start)};
+    checked_ = {text, std::move(start)};
   }
 
   void run(Runs& runs) const override {

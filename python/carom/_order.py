@@ -35,6 +35,8 @@ class Order:
         self.quiet = False
         self.progress: Progress | None = None
         if parameters is not None:
+            if hasattr(parameters, "columns"):
+                raise TypeError("a table of runs goes in as sweep(cases=table)")
             if not hasattr(parameters, "items"):
                 raise TypeError(f"parameters go in as keywords or as a dict, not {parameters!r}")
             for name, value in parameters.items():
@@ -44,6 +46,8 @@ class Order:
                 self._set(name, value, takes_file.get(name, False))
             elif value is not None:
                 self._choose(_OPTIONS[name], value)
+        if kind == "solve":
+            self._check_solve(takes_file)
 
     def carry_out(
         self, model: _core.Model, records: list[tuple[str, str]], times: Array | None = None
@@ -66,6 +70,15 @@ class Order:
         self.texts.update(read)
         self.progress = None  # It is for one call, and may not pickle.
         return tables, notes, failed
+
+    def _check_solve(self, takes_file: Mapping[str, bool]) -> None:
+        ranges = [name for name, text in self.settings if ":" in text and not takes_file.get(name)]
+        if len(ranges) != 1:
+            raise _core.InputError(
+                "solve takes one range, as a tuple such as e=(0.3, 1); a vector is a list"
+            )
+        if "target" in takes_file and "target" not in dict(self.options):
+            raise _core.InputError("target is a parameter of this model: give target_='A = B'")
 
     def _set(self, name: str, value: Any, is_file: bool) -> None:
         setting: str | list[str] | Array
@@ -119,5 +132,11 @@ class Order:
             self.cases = [(name, self._list_of(name, column)) for name, column in columns.items()]
         elif option == "columns" and is_sequence(value):
             self.options.append((option, ",".join(value)))
+        elif option == "cases" and not isinstance(value, str | os.PathLike):
+            raise TypeError("cases takes a path, or columns such as {'e': [0.5, 0.6]}")
+        elif option == "target" and not isinstance(value, str):
+            raise TypeError("target takes an equation as text, such as 'v4 = v0/2'")
+        elif is_sequence(value):
+            raise TypeError(f"{option} takes one value: it is an option, and cannot be varied")
         else:
             self.options.append((option, text_of(option, value)))

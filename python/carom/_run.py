@@ -40,16 +40,21 @@ class Run(dict[str, Any]):
         it. One time gives numbers, unless the model has a row for each body.
         """
         asked = np.asarray(t, np.float64)
-        if asked.ndim > 1 or asked.size == 0 or not np.isfinite(asked).all():
+        if asked.ndim > 1 or not np.isfinite(asked).all():
             raise _core.InputError("give a finite time, or a sequence of them")
+        if asked.size == 0:
+            path = self._repeat_for("trajectory", np.array([float(self["t"])]))
+            return Table({name: column[:0] for name, column in path.items()})
         times, places = np.unique(asked.ravel(), return_inverse=True)
         path = self._repeat_for("trajectory", times)
         reached = path["t"].astype(np.float64)
         if reached.size == 0 or reached[0] > times[0] or reached[-1] < times[-1]:
             outside = times[-1] if reached.size and reached[0] == times[0] else times[0]
             end = float(self.get("t", np.nan))
+            causes = {"stopped": f"the event {self.get('stopped_by')}", "limit": "`max_events`"}
+            cause = causes.get(self.get("status", ""), "`until`")
             raise _core.InputError(
-                f"t = {outside} is after the end of the run, at t = {end}; `until` sets that"
+                f"t = {outside} is after the end of the run, at t = {end}; {cause} sets that"
                 if end < outside
                 else f"t = {outside} is outside the time of the run"
             )

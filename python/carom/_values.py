@@ -42,6 +42,8 @@ def numbers_of(values: Any) -> Array | None:
     """A sequence of plain numbers as doubles. An array of doubles is not copied."""
     if not hasattr(values, "__array__") and not all(isinstance(v, int | float) for v in values):
         return None
+    if np.ma.is_masked(values):
+        raise _core.InputError("an array has masked values: leave them out, or fill them")
     array = np.asarray(values)
     if array.ndim != 1 or array.dtype.kind not in "biuf":
         return None
@@ -67,7 +69,9 @@ def csv_of(name: str, columns: dict[str, Any]) -> bytes:
     for heading, column in columns.items():
         array = numbers_of(column if is_sequence(column) else np.full(rows, column))
         if array is None:
-            raise _core.InputError(f"{name}: the column '{heading}' is not one number for each row")
+            raise _core.InputError(
+                f"{name}: the column '{heading}' must have one number for each row, and no text"
+            )
         arrays.append(array)
     try:
         return _core.csv_of(list(columns), arrays)

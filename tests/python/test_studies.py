@@ -151,7 +151,7 @@ def test_errors_have_the_words_of_the_command_line(words, call):
         ("line 2, column", lambda: carom.loads("until = 1\nequations = ")),
         ("line 3, column v", lambda: chain.run(spheres={"x": [0, 2], "v": [1, np.nan]})),
         ("spheres: v has 1 values", lambda: chain.run(spheres={"x": [0, 2], "v": [1]})),
-        ("'x' is not one number", lambda: chain.run(spheres={"x": np.eye(2), "v": 0})),
+        ("'x' must have one number", lambda: chain.run(spheres={"x": np.eye(2), "v": 0})),
     ],
 )
 def test_bad_input_is_named(message, call):
@@ -195,3 +195,24 @@ def test_a_missed_expectation_warns(tmp_path):
     )
     with pytest.warns(carom.RunWarning, match="a: collisions is 3, but 4 was expected"):
         assert not carom.script(path, tmp_path / "out").ok
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        (lambda: chain.sweep(pd.DataFrame({"e": [0.5, 0.6]})), "cases=table"),
+        (lambda: chain.sweep(cases=[{"e": 0.5}]), "or columns"),
+        (lambda: chain.sweep(until=[2, 3]), "cannot be varied"),
+        (lambda: chain.sweep(e=np.ma.array([0.5, 0.6], mask=[0, 1])), "masked"),
+        (lambda: chain.solve(e=[0.3, 1], target="v4 = 0.5"), "as a tuple"),
+        (lambda: chain.solve(e=(0.3, 1), target=abs), "an equation as text"),
+        (lambda: chain.run(max_events=1).at(9), "`max_events` sets that"),
+    ],
+)
+def test_a_slip_gets_advice_in_the_terms_of_python(slip, advice):
+    with pytest.raises((TypeError, carom.InputError), match=advice):
+        slip()
+
+
+def test_no_times_give_empty_columns():
+    assert ball.run(until=1).at([])["h"].shape == (0,)

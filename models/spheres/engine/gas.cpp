@@ -1,10 +1,9 @@
 #include "models/spheres/engine/gas.hpp"
 
-#include <fmt/format.h>
-
 #include "models/spheres/engine/epoch.hpp"
 #include "models/spheres/engine/impacts.hpp"
 #include "models/spheres/engine/planner.hpp"
+#include "models/spheres/engine/watchdog.hpp"
 
 namespace carom::spheres {
 namespace {
@@ -102,46 +101,16 @@ class GasIn final : public Gas {
     planner_.calendar.schedule(thermostat_id_, Time<>(state_.thermostat.next_kick), INT64_MAX);
   }
 
-  [[noreturn]] void fail(double t, const std::string& cause) const {
-    throw RunFailure((state_.epoch.start + t).value(), cause);
-  }
-
   [[gnu::noinline]] void watch(double t, double limit) {
     control_.check();
-    const bool collided =
-        std::exchange(watched_collisions_, state_.tally.collisions) != state_.tally.collisions;
-    idle_looks_ = collided ? 0 : idle_looks_ + looks_between_watches;
-    if (t == std::exchange(watched_time_, t) && idle_looks_ > epoch_events_)
-      fail(t, "the clock is too late to tell one flight from the next");
-    // In open space it takes some hundreds of renewals for a body to leave for good.
-    if (limit == infinity && idle_looks_ > 2e6 + 100 * epoch_events_) {
-      fail(t, fmt::format("the bodies fly on and on without meeting, after {} collisions; only "
-                          "--until ends such a run",
-                          state_.tally.collisions));
-    }
+    watchdog_.check_progress(looks_between_watches, t, limit < infinity);
   }
 
   [[gnu::noinline]] void renew_epoch() {
-    const double elapsed = state_.epoch.now;
-    const double events = state_.epoch.events;
+    const Epoch ended = state_.epoch;
     begin_epoch(state_);
-    const double speed = state_.epoch.speed;
-    if (is_jammed(elapsed * speed / state_.bodies[0].radius, events) || !(speed < 1e100))
-      fail(0, "the bodies are jammed: they collide without end, and have no room to move");
-    if (speed < 1e-130 && speed > 0)
-      fail(0, "the gas has cooled to speeds of under 1e-130, where numbers end");
+    watchdog_.check_epoch(ended);
     plan_all();
-  }
-
-  /// `progress` is how many radii the fastest body could have gone in an epoch of so many `events`.
-  bool is_jammed(double progress, double events) {
-    // Bodies that the floor crushes against the ceiling get ever faster in ever smaller gaps.
-    const bool squeezed = state_.physics.floor_moves() && progress < state_.physics.pile_gap / 5;
-    const bool still = progress < 1e-9 && state_.epoch.speed > 0;
-    if (!still && !squeezed) stall_ = {0, state_.epoch.speed};
-    stall_.events += events;
-    return stall_.events > 5e6 + 30 * epoch_events_ &&
-           (still || state_.epoch.speed > 2 * stall_.speed_before);
   }
 
   static constexpr std::uint32_t looks_between_watches = 2048;
@@ -153,13 +122,7 @@ class GasIn final : public Gas {
   EventId thermostat_id_;
   double epoch_events_;
   std::uint32_t looks_ = 0;
-  double watched_time_ = missing;
-  double watched_collisions_ = 0;
-  double idle_looks_ = 0;  // At the calendar, since the last collision.
-  struct {
-    double events = 0;
-    double speed_before = 0;
-  } stall_;
+  Watchdog watchdog_{state_};
 };
 
 }  // namespace

@@ -103,7 +103,6 @@ void Neighbours::renew(BodyId id, double t) {
   constexpr int most_doublings = 48;
   Dossier& dossier = state_.dossiers[id];
   if (std::isinf(dossier.shell)) return;
-
   grid_.remove(id, dossier.envelope);
   envelop(id, t, dossier.quiet_renewals++ == 0);
   // A shell grows once renewals have cost more than a longer list would.

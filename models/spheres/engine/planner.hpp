@@ -59,7 +59,6 @@ class Planner {
   void plan_all(double now) {
     calendar.expect_upheaval();
     neighbours_.shrink_crowded(now);
-
     for (BodyId id = 0; id < state_.size(); ++id) {
       if (looks_ahead() && id + 2 < state_.size()) neighbours_.prefetch_bodies(id + 2);
       plan(id, now);

@@ -116,6 +116,10 @@ void draw_velocities(double temperature, State& state) {
   }
 }
 
+std::size_t generated_count(const Settings& settings, const Box& box) {
+  return Mixture(settings, box).size();
+}
+
 void outline_generated(const Settings& settings, State& state) {
   Box& box = state.box;
 

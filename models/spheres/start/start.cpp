@@ -47,37 +47,6 @@ void check_end(const State& state, const RunOptions& options) {
     refuse("these spheres never stop colliding: give --until or --max-events");
 }
 
-/// All but the bodies, so that a mistake is found before the slow part.
-State outline_start(const Settings& settings, const ParticleFiles& files,
-                    const RunOptions& options) {
-  State state;
-  if (settings.has("restart")) {
-    settings.refuse_any(
-        {"dim", "n", "packing", "temperature", "replica", "start", "diameter", "mass", "fraction",
-         "particles", "box", "boundary", "floor_amplitude", "floor_frequency", "g", "warmup"},
-        " beside restart; to change it, start from --final with particles=");
-    state = outline_checkpoint(files.at(settings.file("restart")));
-  } else {
-    state.box.dim = dimension_of(settings, files);
-    state.seed = options.seed;
-    state.replica = static_cast<std::uint64_t>(settings.number("replica", 0));
-  }
-  read_physics(settings, state);
-  if (settings.has("particles")) {
-    outline_given(settings, files.at(settings.file("particles")), state);
-  } else if (!settings.has("restart")) {
-    outline_generated(settings, state);
-  }
-  check_floor(state);
-  check_end(state, options);
-  if (options.animate && state.box.dim != 2)
-    refuse(
-        "--animate shows disks, with dim=2; for spheres, open --trajectory FILE.xyz in a viewer");
-  if (options.record[rdf] && state.box.count(Boundary::open) > 0)
-    refuse("--rdf needs a volume, and so no open axis");
-  return state;
-}
-
 }  // namespace
 
 void read_box(const Settings& settings, Box& box) {
@@ -122,6 +91,36 @@ std::size_t dimension_of(const Settings& settings, const ParticleFiles& files) {
     flat = flat || !file.has_z || (file.keys.contains("dim") && file.keys.at("dim") == "2");
   }
   return static_cast<std::size_t>(settings.number("dim", flat ? 2 : 3));
+}
+
+State outline_start(const Settings& settings, const ParticleFiles& files,
+                    const RunOptions& options) {
+  State state;
+  if (settings.has("restart")) {
+    settings.refuse_any(
+        {"dim", "n", "packing", "temperature", "replica", "start", "diameter", "mass", "fraction",
+         "particles", "box", "boundary", "floor_amplitude", "floor_frequency", "g", "warmup"},
+        " beside restart; to change it, start from --final with particles=");
+    state = outline_checkpoint(files.at(settings.file("restart")));
+  } else {
+    state.box.dim = dimension_of(settings, files);
+    state.seed = options.seed;
+    state.replica = static_cast<std::uint64_t>(settings.number("replica", 0));
+  }
+  read_physics(settings, state);
+  if (settings.has("particles")) {
+    outline_given(settings, files.at(settings.file("particles")), state);
+  } else if (!settings.has("restart")) {
+    outline_generated(settings, state);
+  }
+  check_floor(state);
+  check_end(state, options);
+  if (options.animate && state.box.dim != 2)
+    refuse(
+        "--animate shows disks, with dim=2; for spheres, open --trajectory FILE.xyz in a viewer");
+  if (options.record[rdf] && state.box.count(Boundary::open) > 0)
+    refuse("--rdf needs a volume, and so no open axis");
+  return state;
 }
 
 State make_start(const Settings& settings, const ParticleFiles& files, const RunOptions& options,

@@ -13,6 +13,13 @@ using ParticleFiles = std::map<std::string, ParticleFile>;
 State make_start(const Settings& settings, const ParticleFiles& files, const RunOptions& options,
                  const Control& control);
 
+/// All of it but the bodies, and so quick for any number. Throws InputError.
+State outline_start(const Settings& settings, const ParticleFiles& files,
+                    const RunOptions& options);
+
+/// How many bodies a generated start has.
+std::size_t generated_count(const Settings& settings, const Box& box);
+
 /// As given, or else as the file or the length of a vector shows.
 std::size_t dimension_of(const Settings& settings, const ParticleFiles& files);
 
