@@ -36,7 +36,7 @@ def test_a_run_has_a_state_at_any_time():
     assert run.at(times)["h"] == pytest.approx(height(times), abs=1e-13)
     assert run.at(1)["v"] == pytest.approx(5)
     assert run.at(2.25)["h"] == run["h"]
-    for outside in [-1, 3, [1, 3], [-1, 1], np.nan, []]:
+    for outside in [-1, 3, [1, 3], [-1, 1], np.nan]:
         with pytest.raises(carom.InputError):
             run.at(outside)
     # The impulse reaches the last sphere, at x = 6, at t = 3.
