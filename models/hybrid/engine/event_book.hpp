@@ -8,28 +8,28 @@
 
 namespace carom::hybrid {
 
-  /// Told of each row, with the variables before it. It may throw to end the run.
-  template <class Real>
+/// Told of each row, with the variables before it. It may throw to end the run.
+template <class Real>
 using RowListener =
-      std::function<void(std::size_t event, Happening, const std::vector<Real>& before)>;
+    std::function<void(std::size_t event, Happening, const std::vector<Real>& before)>;
 
 template <class Real>
-  struct EventStatus {
-    bool live = false;
-    int side = 0;
-    int approached_from = 1;
-    bool on_surface = false;  // At the last verdict of this instant.
-    bool just_fired = false;
-    std::size_t firings = 0;  // In this burst.
+struct EventStatus {
+  bool live = false;
+  int side = 0;
+  int approached_from = 1;
+  bool on_surface = false;  // At the last verdict of this instant.
+  bool just_fired = false;
+  std::size_t firings = 0;  // In this burst.
 
-    Timer<Real> timer{};
-    std::vector<Real> before_last{};
-  };
+  Timer<Real> timer{};
+  std::vector<Real> before_last{};
+};
 
-  struct DueEvent {
-    std::size_t event;
-    Motion motion{};
-  };
+struct DueEvent {
+  std::size_t event;
+  Motion motion{};
+};
 
 template <class Real>
 class EventBook {

@@ -11,7 +11,12 @@ class Limits {
  public:
   Limits(State<Real>& state, Judge<Real>& judge, Holds<Real>& holds, EventBook<Real>& events,
          const RowListener<Real>& listener, bool classical)
-      : state_(state), judge_(judge), holds_(holds), events_(events), listener_(listener), classical_(classical) {}
+      : state_(state),
+        judge_(judge),
+        holds_(holds),
+        events_(events),
+        listener_(listener),
+        classical_(classical) {}
 
   bool take_up_rest() {
     for (std::size_t k = 0; k < guards().size() && guards()[k].kind == Guard::event; ++k) {
@@ -44,8 +49,8 @@ class Limits {
       const bool piled_up = (status.just_fired || (detours && pressed)) &&
                             (motion.sign == 0 ? events_.is_crowded(guard.owner)
                                               : motion.order == 1 && is_last_bounce(guard, side));
-      const bool sinks =
-          pressed && motion.order > 1 && (status.just_fired || events_.turns_true(event, status, motion));
+      const bool sinks = pressed && motion.order > 1 &&
+                         (status.just_fired || events_.turns_true(event, status, motion));
       if (!piled_up && !sinks) continue;
       Rebound rebound = probe_rebound(state_, guard.owner, side);
       if (!rebound.stops && rebound.condition && events_.has_piled_up(guard.owner))
