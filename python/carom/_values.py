@@ -42,7 +42,7 @@ def numbers_of(values: Any) -> Array | None:
     """A sequence of plain numbers as doubles. An array of doubles is not copied."""
     if not hasattr(values, "__array__") and not all(isinstance(v, int | float) for v in values):
         return None
-    if np.ma.is_masked(values):
+    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
         raise _core.InputError("an array has masked values: leave them out, or fill them")
     array = np.asarray(values)
     if array.ndim != 1 or array.dtype.kind not in "biuf":
