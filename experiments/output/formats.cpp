@@ -2,7 +2,6 @@
 #include "experiments/output/formats.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include <fmt/compile.h>
@@ -27,32 +26,6 @@ std::string json_word(std::string word) {
       .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-/// The shortest digits of a column's numbers. Finding them takes most of the time of a text file,
-/// and a cell often repeats the one above it, or is whole.
-class NumberText {
- public:
-  static constexpr std::size_t room = 32;
-
-  /// Returns the length. It may fill all of the room.
-  std::size_t write(double value, char* to) {
-    if (std::exchange(bits_, std::bit_cast<std::uint64_t>(value)) !=
-        std::bit_cast<std::uint64_t>(value)) {
-      const auto whole = static_cast<std::int64_t>(std::clamp(value, -1e15, 1e15));
-      const char* end = whole != 0 && static_cast<double>(whole) == value
-                            ? fmt::format_to(text_.data(), FMT_COMPILE("{}"), whole)
-                            : fmt::format_to(text_.data(), FMT_COMPILE("{}"), value);
-      length_ = static_cast<std::size_t>(end - text_.data());
-    }
-    std::ranges::copy(text_, to);
-    return length_;
-  }
-
- private:
-  std::uint64_t bits_ = 0;
-  std::array<char, room> text_{'0'};
-  std::size_t length_ = 1;
-};
-
 /// How a text format spells a row.
 struct Spelling {
   std::vector<std::string> before_cell;
@@ -66,7 +39,6 @@ class TextWriter : public Sink {
 
   void encode(const Table& block, std::string& bytes) const override {
     std::size_t used = 0;
-    std::vector<NumberText> above(block.columns.size());
     const auto room = [&](std::size_t size) {
       if (used + size > bytes.size()) bytes.resize(2 * (used + size));
       return bytes.data() + used;
@@ -88,7 +60,8 @@ class TextWriter : public Sink {
                    !digits.empty()) {
           put(digits);
         } else {
-          used += above[i].write(value, room(NumberText::room));
+          const char* end = fmt::format_to(room(32), FMT_COMPILE("{}"), value);
+          used = static_cast<std::size_t>(end - bytes.data());
         }
       }
       put(spelling_.after_row);
