@@ -119,17 +119,9 @@ class SettingsReader {
                                                      {"v", Field::velocity},
                                                      {"mass", Field::mass},
                                                      {"diameter", Field::diameter}};
-    const auto naming = [](const std::string& heading) {
-      const std::string known = lower_case(heading);
-      return fields.contains(known) ? std::optional(known) : std::nullopt;
-    };
     const std::string text = files_.read(name);
-    CsvReader csv(name, text, naming, {"x", "v", "mass", "diameter"});
-    for (const std::string needed : {"x", "v"}) {
-      if (std::ranges::count(csv.columns(), needed) == 0) {
-        refuse("{}: the column '{}' is missing", name, needed);
-      }
-    }
+    CsvReader csv(name, text, {"x", "v", "mass", "diameter"});
+    csv.require({"x", "v"});
     std::vector<std::vector<Real>> columns(csv.columns().size());
     while (csv.next()) {
       for (std::size_t i = 0; i < columns.size(); ++i) {

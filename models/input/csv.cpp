@@ -58,6 +58,25 @@ CsvReader::CsvReader(std::string file, std::string_view text, const Naming& nami
   }
 }
 
+CsvReader::CsvReader(std::string file, std::string_view text, const std::vector<std::string>& names)
+    : CsvReader(
+          std::move(file), text,
+          [&](const std::string& heading) {
+            const std::string name = lower_case(heading);
+            return std::ranges::count(names, name) > 0 ? std::optional(name) : std::nullopt;
+          },
+          names) {}
+
+bool CsvReader::has(std::string_view column) const {
+  return std::ranges::count(columns_, column) > 0;
+}
+
+void CsvReader::require(std::initializer_list<std::string_view> columns) const {
+  for (const std::string_view column : columns) {
+    if (!has(column)) refuse("{}: the column '{}' is missing", file_, column);
+  }
+}
+
 std::string CsvReader::unknown_column(const std::string& heading,
                                       const std::vector<std::string>& choices) const {
   return fmt::format("{}: unknown column '{}'{}", place(), excerpt(heading),

@@ -20,7 +20,13 @@ class CsvReader {
   CsvReader(std::string file, std::string_view text, const Naming& naming,
             const std::vector<std::string>& choices);
 
+  /// For a table whose columns are among `names`, which are in lower case.
+  CsvReader(std::string file, std::string_view text, const std::vector<std::string>& names);
+
   [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
+  [[nodiscard]] bool has(std::string_view column) const;
+  /// Throws InputError if one of them is missing.
+  void require(std::initializer_list<std::string_view> columns) const;
 
   /// Moves to the next row, and says whether there is one. A table without rows is an error.
   bool next();

@@ -24,24 +24,15 @@ ParticleFile read_csv(const std::string& name, std::string_view text) {
                                                        {"radius", Row::radius},
                                                        {"diameter", Row::diameter},
                                                        {"mass", Row::mass}};
-  const auto naming = [](const std::string& heading) {
-    const std::string column = lower_case(heading);
-    return known.contains(column) ? std::optional(column) : std::nullopt;
-  };
-  CsvReader csv(name, text, naming,
+  CsvReader csv(name, text,
                 {"x", "y", "z", "vx", "vy", "vz", "radius", "diameter", "mass", "ix", "iy", "iz"});
-  const auto has = [&](const std::string& column) {
-    return std::ranges::count(csv.columns(), column) > 0;
-  };
-  std::vector<std::string> needed{"x", "y"};
-  if (has("vx") || has("vy") || has("vz")) {
-    needed.insert(needed.end(), {"vx", "vy"});
-    if (has("z") || has("vz")) needed.insert(needed.end(), {"z", "vz"});
+  csv.require({"x", "y"});
+  if (csv.has("vx") || csv.has("vy") || csv.has("vz")) {
+    csv.require({"vx", "vy"});
+    if (csv.has("z") || csv.has("vz")) csv.require({"z", "vz"});
   }
-  for (const std::string& column : needed) {
-    if (!has(column)) refuse("{}: the column '{}' is missing", name, column);
-  }
-  if (has("radius") && has("diameter")) refuse("{}: give radius or diameter, not both", name);
+  if (csv.has("radius") && csv.has("diameter"))
+    refuse("{}: give radius or diameter, not both", name);
   std::vector<Row::Field> fields;
   for (const std::string& column : csv.columns()) fields.push_back(known.at(column));
 
