@@ -23,10 +23,36 @@ Real power_sum(std::size_t size, const Real& x, const Term& term) {
   return multiply_add(odd, x, even);
 }
 
+/// What p gains from 0 to x, over x.
+template <class Real>
+Real value_over_x(std::span<const Real> p, const Real& x) {
+  return power_sum(p.size() - 1, x, [&](std::size_t k) { return p[k + 1]; });
+}
+
+/// The same, with the slope of p. Its strands fill the time in which those of the value wait.
+template <class Real>
+Real value_over_x(std::span<const Real> p, const Real& x, Real& slope) {
+  const Real square = x * x;
+  Real even = p.size() % 2 == 0 ? p.back() : Real(0.0);
+  Real odd(0.0);
+  Real even_slope(0.0);
+  Real odd_slope(0.0);
+  for (std::size_t k = (p.size() - 1) / 2; k-- > 0;) {
+    odd_slope = multiply_add(odd_slope, square, odd);
+    even_slope = multiply_add(even_slope, square, even);
+    odd = multiply_add(odd, square, p[2 * k + 2]);
+    even = multiply_add(even, square, p[2 * k + 1]);
+  }
+  Real value = multiply_add(odd, x, even);
+  slope = multiply_add(Real(square + square), multiply_add(odd_slope, x, even_slope),
+                       multiply_add(odd, x, value));
+  return value;
+}
+
 template <class Real>
 Real value_at(std::span<const Real> p, const Real& x) {
   // The constant is added last, so that a large value takes a small change with one rounding.
-  return multiply_add(x, power_sum(p.size() - 1, x, [&](std::size_t k) { return p[k + 1]; }), p[0]);
+  return multiply_add(x, value_over_x(p, x), p[0]);
 }
 
 /// The sum of the terms' sizes, which sets the rounding error of the value.

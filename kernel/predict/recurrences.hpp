@@ -124,14 +124,14 @@ Number square_term(const Number* a, Number* carry, std::size_t k) {
 template <Beat beat, class Number>
 Number quotient_term(const Number* out, const Number& numerator, const Number* b, Number* own,
                      std::size_t k) {
-  if constexpr (beat == Beat::first) {
-    // A denominator that overflows leaves nothing of the quotient.
-    const auto vanishes = abs(value_of(b[0])) > 1e200 && abs(value_of(out[0])) < 1e-200;
-    own[1] = select(vanishes, Number(0.0), Number(Number(1.0) / b[0]));
-  }
+  if constexpr (beat == Beat::first) own[1] = Number(1.0) / b[0];
   const InnerSums<beat, 1, Number> inner(b, {out}, own, k);
   const Number known = multiply_add(b[k], out[0], inner[0]);
-  Number result = select(value_of(own[1]) == 0.0, own[1], Number((numerator - known) * own[1]));
+  Number result = (numerator - known) * own[1];
+  // A denominator that overflows leaves nothing of the quotient.
+  const auto overflows = !is_finite(value_of(result));
+  if (any(overflows)) [[unlikely]]
+    result = select(overflows && abs(value_of(own[1])) < 1e-200, Number(0.0), result);
   inner.carry_on(b[k], {result});
   return result;
 }

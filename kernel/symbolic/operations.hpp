@@ -66,6 +66,7 @@ Real function_error(Op op, const Noisy<Real>& a, const Noisy<Real>& b, const Rea
     case Op::sinh: case Op::cosh: slope = 1.0 + size; break;
     case Op::log: slope = 1.0 / abs(a.value); break;
     case Op::tan: slope = 1.0 + value * value; break;
+    case Op::atan: case Op::tanh: slope = 1.0 / (1.0 + larger(Real(a.value * a.value - 2.0 * abs(a.value) * a.error), Real(0.0))); break;
     case Op::asin: case Op::acos: slope = 1.0 / sqrt(larger(Real(1.0 - a.value * a.value), a.error)); break;
     case Op::angle: slope = 1.0 / (abs(a.value) + abs(b.value)); break;
     default: break;

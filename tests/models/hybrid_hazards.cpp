@@ -316,6 +316,39 @@ TEST_CASE("hazard: a run without a solution fails by name") {
   CHECK(tanks.status() == "failed");
 }
 
+TEST_CASE("hazard: a series with gaps") {
+  const std::string options = GENERATE("", " --digits 25", " --tolerance 1e-14");
+  CAPTURE(options);
+  const auto run = [&](const std::string& text, const std::string& until) {
+    return run_file(text, "--until " + until + options);
+  };
+  check_end(run(model_file("T'=1-T^4", "T=0"), "3"), {{"T", 0.999940892051887}});
+  check_end(run(model_file("x'=exp(-t^4)", "x=0"), "3"), {{"x", std::tgamma(1.25)}});
+  check_end(run(model_file("x'=v; v'=-x^3", "x=0, v=1"), "5"), {{"x", -1.10470442205546}});
+  check_end(run(model_file("x'=1", "x=0", "", "outputs.top='peak(tanh((x/5)^3))'"), "10"),
+            {{"top", std::tanh(8)}});
+  // The integral of exp(-u^4) from the kink, to either side.
+  check_end(
+      run(model_file("x'=1", "x=0", "", "outputs.area='integral(exp(-abs(3*(x-0.86))^4))'"), "10"),
+      {{"area", std::tgamma(1.25) / 1.5}});
+  std::string chain = "x0'=1";
+  std::string zeros = "x0=0";
+  for (int i = 1; i < 30; ++i) {
+    chain += fmt::format("; x{}'={}*x{}", i, i + 1, i - 1);
+    zeros += fmt::format(", x{}=0", i);
+  }
+  check_end(run(model_file(chain, zeros), "1"), {{"x29", 1}});
+}
+
+TEST_CASE("hazard: a series whose terms cancel") {
+  const std::string options = GENERATE("--until 10", "--until 10 --digits 25");
+  check_end(run_file(model_file("x'=log(1+exp(100*(t-5)))/100", "x=0"), options),
+            {{"x", 12.5 + pi * pi / 6e4}});
+  check_end(
+      run_file(model_file("x'=1", "x=0", "{name='a', when='atan(exp(-30*(x-5)))<-0.1'}"), options),
+      {{"events", 0}});
+}
+
 TEST_CASE("a root of an absolute value passes through zero") {
   const Result result =
       study("sweep m.toml c=0.5:5:46 --until 6",

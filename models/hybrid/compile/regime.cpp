@@ -33,6 +33,7 @@ class RegimeBuilder {
           {request_.series.emplace_back(peak), static_cast<Slot>(request_.series.size() - 1), 0});
     add_switches();
     add_landings();
+    find_curved_guards();
     if (key_.holds.empty())
       regime_.plain =
           draft_plain_code(part_, key_.mode, regime_, constraints_.rates, graph_, request_);
@@ -56,6 +57,7 @@ class RegimeBuilder {
     for (Guard& guard : regime_.guards) {
       values.push_back(guard.slot = tape.slot(guard.slot));
       if (!guard.held) trace(guard);
+      if (guard.held) guard.series = 0;
     }
     for (const Slot root : tape.roots)
       regime_.guards.push_back(
@@ -109,13 +111,17 @@ class RegimeBuilder {
       request_.flows.emplace_back(graph_.input(variable, true), rates[variable]);
       regime_.flow_variables.push_back(variable);
     }
-    const std::vector<std::size_t>& variables = regime_.flow_variables;
     for (const auto& [state, rate] : request_.flows) {
-      const auto place = std::ranges::lower_bound(variables, graph_[rate].a) - variables.begin();
-      const bool is_state =
-          graph_[rate].op == Op::input && graph_[rate].moving && place < std::ssize(variables);
-      regime_.rate_flows.push_back(is_state ? static_cast<std::size_t>(place) : Regime::none);
+      const bool is_state = graph_[rate].op == Op::input && graph_[rate].moving;
+      regime_.rate_flows.push_back(is_state ? flow_of(graph_[rate].a) : Regime::none);
     }
+  }
+
+  [[nodiscard]] std::size_t flow_of(std::size_t variable) const {
+    const std::vector<std::size_t>& variables = regime_.flow_variables;
+    const auto place = std::ranges::lower_bound(variables, variable);
+    return place != variables.end() ? static_cast<std::size_t>(place - variables.begin())
+                                    : Regime::none;
   }
 
   void add_guard(Guard::Kind kind, std::size_t owner, Node node, bool held = false) {
@@ -211,11 +217,30 @@ class RegimeBuilder {
           inputs, [&](Node node) { return graph_[node].op != Op::input || !graph_[node].moving; });
       const std::size_t variable = inputs.size() == 1 ? graph_[inputs.front()].a : 0;
       const Node slope = along(graph_, guard, {{variable, Graph::one}});
-      if (variable == 0 || graph_[slope].moving) continue;
+      if (variable == 0 || graph_[slope].moving || flow_of(variable) == Regime::none) continue;
       const Node root =
           graph_.div(graph_.substitute({&guard, 1}, {{inputs.front(), Graph::zero}}).front(),
                      graph_.neg(slope));
-      regime_.landings.push_back({k, variable, request_.values.emplace_back(root)});
+      regime_.landings.push_back({k, flow_of(variable), request_.values.emplace_back(root)});
+    }
+  }
+
+  void find_curved_guards() {
+    std::unordered_set<Node> curved;
+    for (const Node node : graph_.closure(request_.series)) {
+      const Graph::Term& term = graph_[node];
+      const bool linear = term.op == Op::input || term.op == Op::add || term.op == Op::sub ||
+                          term.op == Op::neg || term.op == Op::select ||
+                          (term.op == Op::mul && !graph_[term.a].moving) ||
+                          ((term.op == Op::mul || term.op == Op::div) && !graph_[term.b].moving);
+      bool found = !linear;
+      for (std::size_t i = 0; i < term.arity(); ++i)
+        found = found || curved.contains(term.operand(i));
+      if (found && term.moving) curved.insert(node);
+    }
+    for (std::size_t k = 0; k < regime_.guards.size(); ++k) {
+      if (!regime_.guards[k].held && curved.contains(regime_.guards[k].slot))
+        regime_.curved_guards.push_back(k);
     }
   }
 

@@ -95,7 +95,7 @@ struct Regime {
 
   /// A guard that depends on one state alone is zero where that has the value in `slot`.
   struct Landing {
-    std::size_t guard, variable;
+    std::size_t guard, flow;
     Slot slot;
   };
 
@@ -107,6 +107,8 @@ struct Regime {
       rate_flows;             ///< For each, the flow of the state that is its rate, or none.
   std::vector<Guard> guards;  ///< Those of events first, and those of domains last.
   Tape::Code guard_code;      ///< The moving instructions that they depend on.
+  /// Those that are not linear in the states, and so need a check of their own.
+  std::vector<std::size_t> curved_guards;
   std::vector<Landing> landings;
   std::optional<PlainCode> plain;
   std::vector<Peak> peaks;

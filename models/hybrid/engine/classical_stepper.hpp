@@ -21,7 +21,7 @@ class ClassicalStepper final : public Stepper<double> {
     suggested_ = solver_.step.value_or(state_.span / 1000);
   }
 
-  Step<double> plan(const double& limit) override {
+  const Segment<double>& plan(const double& limit) override {
     trial_ = state_.x;
     start_.clear();
     for (const std::size_t variable : flows()) start_.push_back(state_.x[variable]);
@@ -70,29 +70,17 @@ class ClassicalStepper final : public Stepper<double> {
         step = {locate_crossing(guard, at_start[k], step.length, at_end, solver_.event_tolerance)};
       step.trigger = static_cast<double>(k);
     }
-    return step;
+    close(step);
+    return segment_;
   }
+
+  void cut(const double& length) override { close({length}); }
 
   void read(const double& time, Vector& x) override {
     if (solver_.method == Method::taylor) return series_.read(time, x);
     if (time != reached_time_)
       reached_ = runge_kutta_.step(start_, state_.x[0], reached_time_ = time);
     for (std::size_t i = 0; i < reached_.size(); ++i) x[flows()[i]] = reached_[i];
-  }
-
-  void commit(const Step<double>& step) override {
-    for (std::size_t i = 0; i < state_.peaks.size(); ++i)
-      state_.peaks[i] =
-          std::max(state_.peaks[i], values_at(step.length)[state_.regime().peaks[i].slot]);
-    read(step.length, trial_);
-    for (const std::size_t variable : flows()) {
-      if (!is_finite(trial_[variable]))
-        state_.fail(
-            fmt::format("the equation of {} gives no finite number", state_.name_of(variable)));
-      state_.error[variable] =
-          2 * epsilon<double>() * (std::abs(state_.x[variable]) + std::abs(trial_[variable]));
-      state_.x[variable] = trial_[variable];
-    }
   }
 
   [[nodiscard]] double scale() const override { return suggested_; }
@@ -106,6 +94,26 @@ class ClassicalStepper final : public Stepper<double> {
     return state_.offset_of(state_.regime().guards[k]);
   }
 
+  // It knows its peaks at its end alone.
+  void close(const Step<double>& step) {
+    const Regime& regime = state_.regime();
+    static_cast<Step<double>&>(segment_) = step;
+    segment_.unit = step.length > 0 ? step.length : 1;
+    segment_.guards.assign(regime.guards.size(), {});
+    segment_.peaks.clear();
+    for (const Regime::Peak& peak : regime.peaks)
+      segment_.peaks.push_back({values_at(step.length)[peak.slot], flat_.data(), flat_});
+    read(step.length, trial_);
+    segment_.ends.resize(1);
+    for (const std::size_t variable : flows()) {
+      if (!is_finite(trial_[variable]))
+        state_.fail(
+            fmt::format("the equation of {} gives no finite number", state_.name_of(variable)));
+      const double size = std::abs(state_.x[variable]) + std::abs(trial_[variable]);
+      segment_.ends.push_back({trial_[variable], 2 * epsilon<double>() * size, size});
+    }
+  }
+
   double usual_length(double limit) {
     reached_time_ = -1;
     double length = limit;
@@ -114,7 +122,9 @@ class ClassicalStepper final : public Stepper<double> {
       if (on_grid < limit * (1 - 1e-9)) length = on_grid;
     }
     if (solver_.method == Method::taylor) {
-      length = series_.plan(length).length;
+      const Segment<double>& planned = series_.plan(length);
+      length = planned.length;
+      segment_.next_unit = planned.next_unit;
     } else if (solver_.method == Method::rk45 && (solver_.tolerance || !solver_.step)) {
       length = std::min(length, suggested_);
       suggested_ =
@@ -151,6 +161,8 @@ class ClassicalStepper final : public Stepper<double> {
   RungeKutta runge_kutta_;
   const Regime* probed_ = nullptr;
   std::optional<Taylor<double>> probe_;
+  Segment<double> segment_;
+  std::array<double, 2> flat_{};
   double suggested_ = 0;
   Vector start_, trial_, reached_;
   double reached_time_ = -1;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/predict/crossing.hpp"
+#include "models/hybrid/engine/segment.hpp"
 #include "models/hybrid/engine/workspace.hpp"
 
 namespace carom::hybrid {
@@ -16,29 +17,29 @@ class FirstRoot {
   using Real = ScalarOf<Number>;
 
   /// Returns where a guard that has been at zero, or without a value, no longer is.
-  Mask shorten(Step<Number>& step, const Number& scale, const Phase<Number>& phase,
-               Workspace<Number>& work, const Mask& lanes) {
+  Mask shorten(Segment<Number>& step, const Phase<Number>& phase, Workspace<Number>& work,
+               const Mask& lanes) {
     phase_ = &phase;
     work_ = &work;
-    part_ = step.length / scale;
+    segment_ = &step;
+    part_ = step.length / step.unit;
     shortest_ = phase.rounding() / step.length;
     blur_ = phase.slack() * 256.0 / step.length;
     first_ = second_ = Number(SimpleCrossing<Narrow>::none);
     trigger_ = Number(no_guard);
-    gathered_.resize(work.series.order() + 1, Narrow(1.0));
+    gathered_.resize(step.states[0].terms.size(), Narrow(1.0));
 
     Mask wakes{};
     const std::vector<Guard>& guards = work.regime.guards;
-    std::optional<Slot> outlined;
+    const Number* outlined = nullptr;
     for (std::size_t k = 0; k < guards.size(); ++k) {
       const Guard& guard = guards[k];
       if (!guard.moving || guard.held) continue;
-      if (std::exchange(outlined, guard.series) != guard.series)
-        outline(work.series.series(guard.series));
-      const Number& value = work.series[guard.slot];
+      const auto& [value, weight, terms] = step.guards[k];
+      if (std::exchange(outlined, terms.data()) != terms.data()) outline(terms);
       const Number& side = phase.sides[k];
       const Number start = (value - phase.offset_near(guard, value)) * side;
-      const Number factor = work.series[guard.factor] * side;
+      const Number factor = *weight * side;
       const Mask open =
           lanes && !(stays_positive(start, factor, phase.known_roots[k]) && is_finite(value));
       if (!any(open)) continue;
@@ -102,8 +103,7 @@ class FirstRoot {
 
   // Known roots are divided out.
   void gather(const Candidate& candidate) {
-    const std::span<const Number> c =
-        work_->series.series(work_->regime.guards[candidate.guard].series);
+    const std::span<const Number> c = segment_->guards[candidate.guard].terms;
     const std::size_t known = std::min(known_roots(candidate), c.size());
     const std::size_t place = count_++;
     candidates_[place] = candidate;
@@ -139,7 +139,7 @@ class FirstRoot {
 
   [[gnu::noinline]] void solve_alone(const Candidate& candidate) {
     alone_.clear();
-    for (const Number& c : work_->series.series(work_->regime.guards[candidate.guard].series))
+    for (const Number& c : segment_->guards[candidate.guard].terms)
       alone_.push_back(lane_of(c, candidate.lane));
     alone_[0] = candidate.start;
     scale_polynomial<Real>(alone_, lane_of(part_, candidate.lane), candidate.factor);
@@ -171,6 +171,7 @@ class FirstRoot {
         crossing.certain ? static_cast<double>(candidate.guard) : no_guard;
   }
 
+  const Segment<Number>* segment_ = nullptr;
   const Phase<Number>* phase_ = nullptr;
   const Workspace<Number>* work_ = nullptr;
   // The step as a part of the scale, and then the shortest step and one instant as parts of it.

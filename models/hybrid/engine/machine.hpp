@@ -42,9 +42,10 @@ class Machine {
   /// Moves to `time`, which lies in the planned step.
   void move_to(const Time<Real>& time) {
     if (!std::exchange(planned_, false)) return;
-    if (time != due_) step_ = {larger<Real>(time - state.clock, Real(0.0))};
-    stepper->commit(step_);
-    state.arrive(true, step_, time);
+    if (time != due_) stepper->cut(larger<Real>(time - state.clock, Real(0.0)));
+    fused<Real>([&] { follower_.follow(*segment_, state.regime(), true, state); });
+    state.arrive(true, *segment_, time);
+    if (segment_->is_checked) state.note_checked_step();
     state.project();
   }
 
@@ -52,7 +53,7 @@ class Machine {
   bool resolve() {
     if (state.stage <= stage::settled) return false;
     if (state.stage == stage::arrived && !classical_) {
-      state.values(state.x);
+      state.evaluate_for_step();
       fused<Real>([&] { plain_.begin(state.work(), true); });
       state.note_plain_change();
     }
@@ -72,8 +73,8 @@ class Machine {
   }
 
   void plan() {
-    step_ = stepper->plan(state.limit - state.clock);
-    due_ = state.end_of(step_);
+    segment_ = &stepper->plan(state.limit - state.clock);
+    due_ = state.end_of(*segment_);
     planned_ = true;
   }
 
@@ -101,7 +102,8 @@ class Machine {
  private:
   PlainInstant<Real> plain_;
   bool classical_;
-  Step<Real> step_;
+  const Segment<Real>* segment_ = nullptr;
+  Follower<Real> follower_;
   Time<Real> due_;
   bool planned_ = false;
 };

@@ -87,7 +87,19 @@ struct Phase {
   void set_clock(const Time<Number>& time) {
     clock = time;
     x[0] = time.value();
-    error[0] = abs(time.remainder()) + abs(x[0]) * epsilon<Number>() * 0.5;
+    error[0] = error_of(time);
+  }
+
+  static Number error_of(const Time<Number>& time) {
+    return abs(time.remainder()) + abs(time.value()) * epsilon<Number>() * 0.5;
+  }
+
+  /// How far forces that cancel may move a variable in that time. Needs dead zones.
+  [[nodiscard]] Number noise_of_flow(const Regime& regime, std::size_t flow,
+                                     const Number& time) const {
+    const std::size_t source = regime.rate_flows[flow];
+    const Number own = dead_zones[flow] * time;
+    return source == Regime::none ? own : larger(own, Number(dead_zones[source] * time * time));
   }
 
   [[nodiscard]] Time<Number> end_of(const Step<Number>& step) const {

@@ -97,7 +97,9 @@ class State : public Phase<Real> {
     moving_ready_ = false;
     return series();
   }
-  /// The same for the present state, unless a plain instant has just left them.
+  /// Once the state has followed a segment, whose check has left the values at its end.
+  void note_checked_step() { moving_ready_ = steady_ready_ && key.holds.empty(); }
+  /// The same for the present state, unless a step or a plain instant has just left them.
   void evaluate_for_step() {
     if (!std::exchange(moving_ready_, false)) values(x);
   }

@@ -5,7 +5,7 @@
 
 #include "kernel/predict/classical.hpp"
 #include "kernel/predict/step_control.hpp"
-#include "models/hybrid/engine/phase.hpp"
+#include "models/hybrid/engine/segment.hpp"
 
 namespace carom::hybrid {
 
@@ -50,12 +50,11 @@ class Stepper {
 
   virtual void start() = 0;
   /// Plans a step of at most `limit`. Throws RunFailure.
-  virtual Step<Real> plan(const Real& limit) = 0;
+  virtual const Segment<Real>& plan(const Real& limit) = 0;
+  /// Ends the planned segment sooner.
+  virtual void cut(const Real& length) = 0;
   /// Sets the moving variables of `x` to their values `time` into the planned step.
   virtual void read(const Real& time, std::vector<Real>& x) = 0;
-  /// Moves the variables through the planned step or the first part of it, and raises the peaks to
-  /// those on the way.
-  virtual void commit(const Step<Real>& step) = 0;
   /// A time over which the Taylor series are good.
   [[nodiscard]] virtual Real scale() const = 0;
   /// Whether no guard can ever change its sign.

@@ -25,45 +25,39 @@ class TaylorStepper final : public Stepper<Real> {
     at_branch_point_ = false;
   }
 
-  Step<Real> plan(const Real& limit) override {
+  const Segment<Real>& plan(const Real& limit) override {
     const bool after_instant = state_.stage == stage::settled;
+    const bool noisy = std::exchange(at_branch_point_, false);
     stride_.scale = state_.next_scale;
-    bool expanded = stalls_ < 8 && expand();
+    bool expanded = stalls_ < 8 && expand(noisy);
     // Steps that start short, and grow by a bounded factor, see such a product in time.
     if (expanded && after_instant && stride_.hides_a_product(state_.work(), true)) {
       stride_.scale *= 0x1p-20;
-      expanded = expand();
+      expanded = expand(false);
     }
-    if (!expanded || stride_.is_stuck()) return creep(limit, expanded && !after_instant);
-    creeps_ = 0;
-    Step<Real> step = stride_.open_step(limit);
-    if (!finds_roots_) state_.next_scale = stride_.next_scale;
-    const bool wakes =
-        finds_roots_ && fused<Real>([&] { return stride_.shorten(step, state_.work(), true); });
-    if (wakes && stalls_ == 0) step = {.in_doubt = true};
-    at_branch_point_ =
-        step.trigger >= 0 && state_.regime().guards[index_from(step.trigger)].kind == Guard::domain;
-    stalls_ = stride_.stalls(step) ? stalls_ + 1 : 0;
-    return step;
+    while (expanded && !stride_.is_stuck()) {
+      if (try_step(limit)) return segment_;
+      // The step is taken back.
+      stride_.scale = segment_.length / 4;
+      expanded = stride_.scale > shortest() && expand(noisy);
+      stride_.reach = smaller(stride_.reach, Real(1.0));
+      stride_.exact = false;
+    }
+    creep(limit, expanded && !after_instant);
+    return segment_;
+  }
+
+  void cut(const Real& length) override {
+    static_cast<Step<Real>&>(segment_) = {length};
+    segment_.is_checked = false;
+    close();
   }
 
   void read(const Real& time, std::vector<Real>& x) override {
-    const Regime& regime = state_.regime();
     fused<Real>([&] {
-      for (std::size_t i = 1; i < regime.flow_variables.size(); ++i) {
-        x[regime.flow_variables[i]] = value_at<Real>(
-            state_.series().series(regime.tape.flows[i].state), time / stride_.scale);
-      }
+      for (std::size_t i = 1; i < segment_.states.size(); ++i)
+        x[state_.regime().flow_variables[i]] = segment_.states[i].at(time / segment_.unit);
     });
-  }
-
-  void commit(const Step<Real>& step) override {
-    if (fused<Real>([&] { return stride_.commit(step, state_.work(), true); })) return;
-    std::vector<Real> x(state_.x.size(), Real(0.0));
-    read(step.length, x);
-    const auto variable =
-        static_cast<std::size_t>(std::ranges::find_if_not(x, is_finite<Real>) - x.begin());
-    state_.fail(fmt::format("{} grows without bound", state_.name_of(variable)));
   }
 
   [[nodiscard]] Real scale() const override { return state_.next_scale; }
@@ -86,9 +80,52 @@ class TaylorStepper final : public Stepper<Real> {
   }
 
  private:
+  [[nodiscard]] Real shortest() const {
+    return larger<Real>(state_.rounding(), state_.span * epsilon<Real>() * 0x1p-30);
+  }
+
+  bool close() {
+    return fused<Real>([&] { return stride_.check.close(segment_, state_.work(), true); });
+  }
+
+  bool passes() {
+    return fused<Real>([&] {
+      return stride_.check.close(segment_, state_.work(), true) &&
+             stride_.check.passes(segment_, state_.work(), true);
+    });
+  }
+
+  // Makes the segment from the series, and returns whether it holds.
+  bool try_step(const Real& limit) {
+    const bool wakes = fused<Real>([&] {
+      stride_.open(state_.work(), limit);
+      return finds_roots_ && stride_.shorten(state_.work(), true);
+    });
+    if (wakes && stalls_ == 0) static_cast<Step<Real>&>(segment_) = {.in_doubt = true};
+    stride_.check.on_branch_point = false;
+    segment_.is_checked = passes();
+    if (!segment_.is_checked && !holds_unchecked()) return false;
+    creeps_ = 0;
+    at_branch_point_ = segment_.trigger >= 0 &&
+                       state_.regime().guards[index_from(segment_.trigger)].kind == Guard::domain;
+    stalls_ = stride_.stalls() ? stalls_ + 1 : 0;
+    return true;
+  }
+
+  // Where the equations have no value at its very end, its middle must do.
+  bool holds_unchecked() {
+    if (segment_.length <= 4 * shortest() && (segment_.trigger >= 0 || segment_.reaches_limit))
+      return close();
+    if (segment_.length == 0) return close();
+    if (!stride_.check.on_branch_point) return false;
+    const Step<Real> whole = std::exchange<Step<Real>>(segment_, {segment_.length / 2});
+    const bool holds = passes() || stride_.check.on_branch_point;
+    static_cast<Step<Real>&>(segment_) = whole;
+    return close() && holds;
+  }
+
   // Returns false where the solution has no series.
-  bool expand() {
-    const bool noisy = std::exchange(at_branch_point_, false);
+  bool expand(bool noisy) {
     const Real wanted = stride_.scale;
     for (int attempt = 0; attempt < 6; ++attempt, stride_.scale *= 0x1p-48) {
       const bool plainly = !noisy && attempt <= 1;
@@ -119,11 +156,9 @@ class TaylorStepper final : public Stepper<Real> {
 
   // Gets across a branch point, where steps shrink to nothing, by Euler steps of about one
   // rounding.
-  Step<Real> creep(const Real& limit, bool closing_in) {
+  void creep(const Real& limit, bool closing_in) {
     using std::ldexp;
-    const Real scale =
-        ldexp(larger<Real>(state_.rounding(), state_.span * epsilon<Real>() * 0x1p-30), creeps_);
-    stride_.scale = stride_.next_scale = state_.next_scale = scale;
+    const Real scale = stride_.scale = ldexp(shortest(), creeps_);
     expand_with_noise();
     const Regime& regime = state_.regime();
     Taylor<Real>& series = state_.series();
@@ -153,11 +188,19 @@ class TaylorStepper final : public Stepper<Real> {
     }
     ++creeps_;
     stalls_ = 0;
-    return {smaller(scale, limit), !(scale < limit), Real(no_guard), true};
+    stride_.reach = Real(1.0);
+    stride_.open(state_.work(), limit);
+    segment_.in_doubt = true;
+    segment_.is_checked = false;
+    if (close()) return;
+    std::size_t flow = 1;
+    while (is_finite(segment_.ends[flow].value)) ++flow;
+    state_.fail(fmt::format("{} grows without bound", state_.name_of(regime.flow_variables[flow])));
   }
 
   State<Real>& state_;
   Stride<Real> stride_;
+  Segment<Real>& segment_ = stride_.segment;
   bool finds_roots_;
   bool at_branch_point_ = false;
   int creeps_ = 0;  // In a row.

@@ -30,6 +30,12 @@ class Workspace {
     has_errors_ = false;
   }
 
+  /// After the moving inputs have been set.
+  void update_moving() {
+    series.execute(regime.tape.moving);
+    has_errors_ = false;
+  }
+
   /// Gives what loading again would, after a change that `refresh` is made for.
   void reload(const Phase<Number>& phase, const Refresh& refresh) {
     series.set_inputs(refresh.inputs, [&](std::size_t i) -> const Number& { return phase.x[i]; });
@@ -43,13 +49,32 @@ class Workspace {
 
   /// Call before error().
   void find_errors(const Phase<Number>& phase) {
-    if (!std::exchange(has_steady_errors_, true)) {
-      take_errors(phase, regime.tape.steady_inputs);
-      find_errors(regime.tape.steady);
-    }
+    find_steady_errors(phase);
     if (std::exchange(has_errors_, true)) return;
     take_errors(phase, regime.tape.moving_inputs);
     find_errors(regime.guard_code);
+  }
+
+  /// The errors of all values, from error_of(flow). Returns where the operand of a root is below
+  /// zero by no more than its error.
+  template <class Error>
+  MaskOf<Number> find_all_errors(const Phase<Number>& phase, const Error& error_of) {
+    find_steady_errors(phase);
+    take_errors(phase, regime.tape.moving_inputs);
+    for (std::size_t i = 0; i < regime.tape.flows.size(); ++i)
+      errors_[regime.tape.flows[i].state] = error_of(i);
+    has_errors_ = false;
+    MaskOf<Number> below{};
+    for (const Tape::Instruction& step : regime.tape.moving) {
+      find_errors({&step, 1});
+      if (step.op != Op::sqrt && step.op != Op::pow) continue;
+      const Number blur = errors_[step.a] * 8.0;
+      const MaskOf<Number> at_zero = abs(series[step.a]) <= blur;
+      if (!any(at_zero)) continue;
+      assign(at_zero, errors_[step.out], function_value(step.op, blur, series[step.b]));
+      below = below || (at_zero && series[step.a] < 0.0);
+    }
+    return below;
   }
 
   /// Of a guard, or of what the last routine has computed.
@@ -82,7 +107,13 @@ class Workspace {
     for (const auto& [slot, variable] : inputs) errors_[slot] = phase.error[variable];
   }
 
-  void find_errors(const Tape::Code& code) {
+  void find_steady_errors(const Phase<Number>& phase) {
+    if (std::exchange(has_steady_errors_, true)) return;
+    take_errors(phase, regime.tape.steady_inputs);
+    find_errors(regime.tape.steady);
+  }
+
+  void find_errors(std::span<const Tape::Instruction> code) {
     for (const Tape::Instruction& step : code) {
       const auto operand = [&](Slot slot) { return Noisy<Number>(series[slot], errors_[slot]); };
       const auto error_of = [&](Slot out) {

@@ -144,7 +144,7 @@ class RegimeLanes final : public Lanes {
     const Mask lanes = Mask::of_bits(occupied);
     const std::size_t most_rounds = 1 + 100'000 / work_.regime.tape.slots.size();
     for (std::size_t round = 0; round < most_rounds; ++round) {
-      evaluate();
+      if (round == 0 || !work_.regime.corrections.empty()) evaluate();
       resolve(lanes);
       const std::uint64_t leaving = occupied & ~bits_set(step(lanes));
       if (leaving != 0) return leaving;
@@ -175,8 +175,8 @@ class RegimeLanes final : public Lanes {
 
   [[gnu::flatten, gnu::noinline]] void expand() { stride_.expand(work_); }
 
-  [[gnu::flatten, gnu::noinline]] Mask shorten(Step<Number>& step, const Mask& lanes) {
-    return stride_.shorten(step, work_, lanes);
+  [[gnu::flatten, gnu::noinline]] Mask shorten(const Mask& lanes) {
+    return stride_.shorten(work_, lanes);
   }
 
   // Returns the lanes that have taken it.
@@ -195,13 +195,14 @@ class RegimeLanes final : public Lanes {
     lanes = stride_.measure(work_, lanes);
     lanes = lanes && !stride_.is_stuck() &&
             !stride_.hides_a_product(work_, lanes && phase_.stage == stage::settled);
-    Step<Number> step = stride_.open_step(phase_.limit - phase_.clock);
-    lanes = lanes && !shorten(step, lanes);
-    lanes =
-        lanes && !stride_.stalls(step) && step.trigger < static_cast<double>(first_domain_guard());
+    const Segment<Number>& step = stride_.segment;
+    stride_.open(work_, phase_.limit - phase_.clock);
+    lanes = lanes && !shorten(lanes);
+    lanes = lanes && !stride_.stalls() && step.trigger < static_cast<double>(first_domain_guard());
     if (!settings_.has_end) lanes = lanes && !stride_.is_eventless(work_);
 
-    lanes = stride_.commit(step, work_, lanes);
+    lanes = stride_.check.passes(step, work_, stride_.check.close(stride_.segment, work_, lanes));
+    follower_.follow(step, work_.regime, lanes, phase_);
     assign(lanes, phase_.evaluations,
            Number(phase_.evaluations + static_cast<double>(work_.series.order())));
     phase_.arrive(lanes, step, phase_.end_of(step));
@@ -218,6 +219,7 @@ class RegimeLanes final : public Lanes {
   Phase<Number> phase_;
   Workspace<Number> work_;
   Stride<Number, BatchOf<vectors / 2> > stride_;
+  Follower<Number> follower_;
   PlainInstant<Number> instant_;
   bool has_steady_ = false;
 };
