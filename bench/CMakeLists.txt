@@ -5,6 +5,7 @@ add_executable(carom_bench EXCLUDE_FROM_ALL
   chain_processes.cpp
   chain_sweeps.cpp
   equation_models.cpp
+  growth.cpp
   harness.cpp
   main.cpp
   mechanisms.cpp

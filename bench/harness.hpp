@@ -29,6 +29,7 @@ void report_figure(const std::string& name, double value, const char* unit, doub
 
 void chain_sweeps();
 void chain_processes();
+void growth();
 void scaling();
 void equation_models();
 void mechanisms();

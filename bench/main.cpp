@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
   const std::span<char*> chosen(argv + 1, argv + argc);
   // Processes go first, while this one is still small.
   for (const auto& [name, run] : std::to_array<Part>({{"processes", chain_processes},
+                                                      {"growth", growth},
                                                       {"scaling", scaling},
                                                       {"spheres", hard_spheres},
                                                       {"sweeps", chain_sweeps},

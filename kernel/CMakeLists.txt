@@ -7,8 +7,10 @@ add_library(carom_kernel
   symbolic/elimination.cpp
   symbolic/evaluate.cpp
   symbolic/graph.cpp
+  symbolic/groups.cpp
   symbolic/series_arrangement.cpp
   symbolic/series_plan.cpp
+  symbolic/sparse_derivatives.cpp
   symbolic/tape.cpp
   symbolic/parse.cpp
 )

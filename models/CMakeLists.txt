@@ -18,6 +18,7 @@ add_library(carom_models
   hybrid/compile/part.cpp
   hybrid/compile/plain_code.cpp
   hybrid/compile/regime.cpp
+  hybrid/compile/split.cpp
   hybrid/compile/system.cpp
   hybrid/definition.cpp
   hybrid/drawing_reader.cpp

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "experiments/studies/design.hpp"
+#include "kernel/numeric/portable.hpp"
 #include "models/input/error.hpp"
 #include "models/input/text.hpp"
 
@@ -12,6 +14,43 @@ namespace {
 double spaced(double from, double to, std::uint64_t count, double index) {
   return index * ((to - from) / static_cast<double>(count - 1)) + from;
 }
+
+// The values of a geometric range. Whole exponents give the powers of ten as they are written.
+class Decades {
+ public:
+  explicit Decades(const Range& range)
+      : range_(range), first_(exponent_of(range.from)), last_(exponent_of(range.to)) {}
+
+  [[nodiscard]] double at(std::uint64_t index) const {
+    if (index == 0) return range_.from;
+    if (index == range_.count - 1) return range_.to;
+    const double exponent = snapped(spaced(first_, last_, range_.count, static_cast<double>(index)),
+                                    std::max(std::abs(first_), std::abs(last_)));
+    const std::optional<double> exact = exponent == std::round(exponent)
+                                            ? plain_number(fmt::format("1e{}", exponent))
+                                            : std::nullopt;
+    const double size = exact ? *exact : portable::pow(10, exponent);
+    const auto [low, high] = std::minmax(range_.from, range_.to);
+    const double value = std::clamp(std::copysign(size, range_.from), low, high);
+    return range_.whole && std::abs(value / std::round(value) - 1) < 1e-12 ? std::round(value)
+                                                                           : value;
+  }
+
+ private:
+  // The whole number, if one is within the rounding of numbers as large as `scale`.
+  static double snapped(double exponent, double scale) {
+    const double rounding = 4 * std::numeric_limits<double>::epsilon() * scale;
+    return std::abs(exponent - std::round(exponent)) <= rounding ? std::round(exponent) : exponent;
+  }
+
+  static double exponent_of(double value) {
+    const double exponent = portable::log(std::abs(value)) / std::numbers::ln10;
+    return snapped(exponent, std::abs(exponent));
+  }
+
+  Range range_;
+  double first_, last_;
+};
 
 }  // namespace
 
@@ -41,27 +80,21 @@ Range::Range(std::string_view text, const Parameter& parameter, std::uint64_t de
 }
 
 double Range::at(std::uint64_t index) const {
+  if (geometric) return Decades(*this).at(index);
   if (index == 0) return from;
-  if (index == count - 1) return to;
-  const auto position = static_cast<double>(index);
-  if (!geometric) return spaced(from, to, count, position);
-  const double exponent =
-      spaced(std::log10(std::abs(from)), std::log10(std::abs(to)), count, position);
-  const double value = std::clamp(std::copysign(std::pow(10.0, exponent), from), std::min(from, to),
-                                  std::max(from, to));
-  return whole && std::abs(value / std::round(value) - 1) < 1e-12 ? std::round(value) : value;
+  return index == count - 1 ? to : spaced(from, to, count, static_cast<double>(index));
 }
 
 Factor Range::factor(const std::string& name, std::uint64_t repeat) const {
   return {{{name}, std::max(from, to)},
-          [range = *this, repeat](std::uint64_t first, Cells& cells) {
+          [range = *this, decades = Decades(*this), repeat](std::uint64_t first, Cells& cells) {
             double* out = cells.values.data();
             for (std::uint64_t left = cells.values.size(), done = 0; left > 0;
                  left -= done, first += done, out += done) {
               const std::uint64_t index = first / repeat % range.count;
               if (repeat > 1 || range.geometric || index == 0 || index + 1 == range.count) {
                 done = std::min(left, repeat - first % repeat);
-                std::fill_n(out, done, range.at(index));
+                std::fill_n(out, done, range.geometric ? decades.at(index) : range.at(index));
                 continue;
               }
               // The inside of the fastest axis, in a loop that the compiler can vectorise.

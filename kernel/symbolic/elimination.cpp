@@ -1,7 +1,9 @@
 #include "kernel/symbolic/elimination.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <set>
+#include <tuple>
+#include <utility>
 
 namespace carom {
 
@@ -9,31 +11,40 @@ Elimination::Elimination(Graph& graph, std::vector<Row> rows, Kind kind)
     : graph_(graph),
       rows_(std::move(rows)),
       factors_(rows_.size()),
+      steps_(rows_.size()),
+      readers_(rows_.size()),
       symmetric_(kind == Kind::positive) {
-  for (Row& row : rows_)
-    std::erase_if(row, [](const auto& entry) { return entry.second == Graph::zero; });
-  std::vector<std::size_t> left(rows_.size());
-  std::iota(left.begin(), left.end(), 0);
+  // Few entries make little fill, and a constant pivot makes no quotient of series.
+  const auto cost = [&](std::size_t i) {
+    return std::tuple(symmetric_ ? rows_[i].size() : 0, symmetric_ && graph[pivot(i)].moving, i);
+  };
+  std::set<std::tuple<std::size_t, bool, std::size_t>> left;
+  std::vector<std::set<std::size_t>> columns(rows_.size());  // The rows left that have an entry.
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    std::erase_if(rows_[i], [](const auto& entry) { return entry.second == Graph::zero; });
+    for (const auto& [j, value] : rows_[i]) columns[j].insert(i);
+    left.insert(cost(i));
+  }
   while (!left.empty()) {
-    const std::size_t top = order_.emplace_back(symmetric_ ? cheapest(left) : left.front());
-    std::erase(left, top);
-    for (const std::size_t i : left) {
-      const auto entry = rows_[i].extract(top);
-      if (entry.empty()) continue;
-      const Node factor = factors_[top][i] = graph.div(entry.mapped(), pivot(top));
+    const std::size_t top = std::get<2>(left.extract(left.begin()).value());
+    steps_[top] = order_.size();
+    order_.push_back(top);
+    for (const auto& [j, value] : rows_[top]) columns[j].erase(top);
+    for (const std::size_t i : columns[top]) {
+      left.erase(cost(i));
+      const Node factor = factors_[top][i] = graph.div(rows_[i].extract(top).mapped(), pivot(top));
       for (const auto& [j, value] : rows_[top]) {
         if (j == top) continue;
+        columns[j].insert(i);
         rows_[i][j] =
             symmetric_ && j < i ? rows_[j][i] : graph.sub(rows_[i][j], graph.mul(factor, value));
       }
+      left.insert(cost(i));
+    }
+    for (const auto& [j, value] : symmetric_ ? factors_[top] : rows_[top]) {
+      if (j != top) readers_[j].push_back(steps_[top]);
     }
   }
-}
-
-// Few entries make little fill, and a constant pivot makes no quotient of series.
-std::size_t Elimination::cheapest(const std::vector<std::size_t>& left) const {
-  return std::ranges::min(
-      left, {}, [&](std::size_t i) { return std::pair(rows_[i].size(), graph_[pivot(i)].moving); });
 }
 
 Node Elimination::pivot(std::size_t row) const {
@@ -42,19 +53,34 @@ Node Elimination::pivot(std::size_t row) const {
 }
 
 std::vector<Node> Elimination::solve(std::vector<Node> right) const {
-  for (const std::size_t top : order_) {
-    for (const auto& [i, factor] : factors_[top])
-      right[i] = graph_.sub(right[i], graph_.mul(factor, right[top]));
-  }
-  for (std::size_t step = order_.size(); step-- > 0;) {
-    const std::size_t top = order_[step];
-    if (symmetric_) right[top] = graph_.div(right[top], pivot(top));
-    for (const auto& [j, value] : symmetric_ ? factors_[top] : rows_[top]) {
-      if (j != top) right[top] = graph_.sub(right[top], graph_.mul(value, right[j]));
-    }
-    if (!symmetric_) right[top] = graph_.div(right[top], pivot(top));
-  }
+  Row entries;
+  for (std::size_t i = 0; i < right.size(); ++i) entries[i] = std::exchange(right[i], Graph::zero);
+  for (const auto& [i, value] : solve_sparse(entries)) right[i] = value;
   return right;
+}
+
+Elimination::Row Elimination::solve_sparse(const Row& right) const {
+  Row by_step;
+  for (const auto& [i, value] : right) by_step[steps_[i]] = value;
+  // Both passes add entries ahead of themselves.
+  for (const auto& [step, value] : by_step) {
+    for (const auto& [i, factor] : factors_[order_[step]])
+      by_step[steps_[i]] = graph_.sub(by_step[steps_[i]], graph_.mul(factor, value));
+  }
+  Row solution;
+  while (!by_step.empty()) {
+    const std::size_t top = order_[by_step.rbegin()->first];
+    Node value = by_step.extract(steps_[top]).mapped();
+    if (symmetric_) value = graph_.div(value, pivot(top));
+    for (const auto& [j, entry] : symmetric_ ? factors_[top] : rows_[top]) {
+      if (const auto known = solution.find(j); known != solution.end())
+        value = graph_.sub(value, graph_.mul(entry, known->second));
+    }
+    if (value == Graph::zero) continue;
+    solution[top] = symmetric_ ? value : graph_.div(value, pivot(top));
+    for (const std::size_t step : readers_[top]) by_step.try_emplace(step, Graph::zero);
+  }
+  return solution;
 }
 
 }  // namespace carom

@@ -21,17 +21,18 @@ class Elimination {
   Elimination(Graph& graph, std::vector<Row> rows, Kind kind);
 
   [[nodiscard]] std::vector<Node> solve(std::vector<Node> right) const;
+  /// The same for the nonzero entries, at the cost of the rows that they reach.
+  [[nodiscard]] Row solve_sparse(const Row& right) const;
 
   /// What the solution divides by in that row.
   [[nodiscard]] Node pivot(std::size_t row) const;
 
  private:
-  [[nodiscard]] std::size_t cheapest(const std::vector<std::size_t>& left) const;
-
   Graph& graph_;
   std::vector<Row> rows_;     // Each as it was when it became the pivot's.
   std::vector<Row> factors_;  // By pivot: the multiples of its row that were taken from others.
-  std::vector<std::size_t> order_;
+  std::vector<std::size_t> order_, steps_;  // The row of each step, and the step of each row.
+  std::vector<std::vector<std::size_t>> readers_;  // The earlier steps that need a row's unknown.
   bool symmetric_;
 };
 

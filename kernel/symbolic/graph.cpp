@@ -1,24 +1,103 @@
 #include "kernel/symbolic/graph.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <unordered_set>
+
+#include "kernel/symbolic/meaning.hpp"
 
 namespace carom {
+namespace {
+
+// A value for each node of a closure.
+class NodeValues {
+ public:
+  explicit NodeValues(std::vector<Node> closure)
+      : nodes(std::move(closure)), values_(nodes.size(), Graph::zero) {}
+
+  Node& operator[](Node node) {
+    return values_[static_cast<std::size_t>(std::ranges::lower_bound(nodes, node) - nodes.begin())];
+  }
+  Node of_operand(const Graph::Term& term, std::size_t i) {
+    return i < term.arity() ? (*this)[term.operand(i)] : Graph::zero;
+  }
+  std::vector<Node> of(std::span<const Node> roots) {
+    std::vector<Node> result;
+    for (const Node root : roots) result.push_back((*this)[root]);
+    return result;
+  }
+
+  const std::vector<Node> nodes;
+
+ private:
+  std::vector<Node> values_;
+};
+
+// The closure, without what lies only under nodes that `is_leaf`. That must not walk a graph
+// itself.
+template <class IsLeaf>
+std::vector<Node> walk(const Graph& graph, std::span<const Node> roots, const IsLeaf& is_leaf) {
+  // An entry counts only if `found` agrees with it, so the table never needs clearing.
+  thread_local std::vector<Node> places;
+  if (places.size() < graph.size()) places.resize(graph.size());
+  std::vector<Node> found;
+  const auto visit = [&, &place = places](Node node) {
+    if (place[node] < found.size() && found[place[node]] == node) return;
+    place[node] = static_cast<Node>(found.size());
+    found.push_back(node);
+  };
+  std::ranges::for_each(roots, visit);
+  for (std::size_t next = 0; next < found.size(); ++next) {
+    if (is_leaf(found[next])) continue;
+    const Graph::Term& term = graph[found[next]];
+    for (std::size_t i = 0; i < term.arity(); ++i) visit(term.operand(i));
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace
+
+struct Graph::Algebra {
+  using Value = Node;
+
+  static Node zero() { return Graph::zero; }
+  static Node one() { return Graph::one; }
+  [[nodiscard]] Node make(Op op, Node a, Node b = 0, Node c = 0) const {
+    return graph.make(op, a, b, c);
+  }
+  [[nodiscard]] Node side_of(Node x) const { return graph.side_of(x); }
+  [[nodiscard]] Node absolute(Node x) const { return *graph.absolute_.insert(x).first; }
+  [[nodiscard]] bool moves(Node x) const { return graph[x].moving; }
+  [[nodiscard]] std::optional<int> whole_exponent_of(Node x) const {
+    const bool negative = graph[x].op == Op::neg;
+    const Node size = negative ? graph[x].a : x;
+    if (graph[size].op != Op::constant) return std::nullopt;
+    const std::optional<int> whole = whole_exponent(graph.digits(size));
+    return whole && negative ? -*whole : whole;
+  }
+
+  Graph& graph;
+};
 
 Graph::Graph() {
   constant("0");
   constant("1");
 }
 
+bool Graph::is_absolute(Node node) const {
+  for (const Graph* graph = this; graph != nullptr; graph = graph->base_) {
+    if (graph->absolute_.contains(node)) return true;
+  }
+  return false;
+}
+
 Node Graph::constant(const std::string& digits) {
-  // 2.0 is 2, so that it makes a square.
-  const std::size_t point = digits.find('.');
-  const bool is_whole = point != 0 && point != std::string::npos &&
-                        digits.find_first_not_of('0', point + 1) == std::string::npos;
-  const auto [entry, fresh] =
-      constants_.try_emplace(is_whole ? digits.substr(0, point) : digits, size());
+  const std::string key(without_zero_fraction(digits));
+  for (const Graph* base = base_; base != nullptr; base = base->base_) {
+    if (const auto found = base->constants_.find(key); found != base->constants_.end())
+      return found->second;
+  }
+  const auto [entry, fresh] = constants_.try_emplace(key, size());
   if (fresh) {
     terms_.push_back({Op::constant, static_cast<Node>(digits_.size())});
     digits_.push_back(entry->first);
@@ -31,20 +110,23 @@ Node Graph::whole(int number) {
   return number < 0 ? neg(size) : size;
 }
 
-Node Graph::truth(Node value) {
-  return make(Op::select, terms_[value].moving ? unequal(value, zero) : value, one, zero);
-}
+Node Graph::truth(Node value) { return Meaning(Algebra{*this}).truth(value); }
 
 Node Graph::input(std::size_t index, bool moving) {
   return intern({Op::input, static_cast<Node>(index), 0, 0, moving});
 }
 
 Node Graph::intern(Term term) {
-  const auto [entry, fresh] = known_.try_emplace({term.op, term.a, term.b, term.c}, size());
+  const Key key{term.op, term.a, term.b, term.c};
+  for (const Graph* base = base_; base != nullptr; base = base->base_) {
+    if (const auto found = base->known_.find(key); found != base->known_.end())
+      return found->second;
+  }
+  const auto [entry, fresh] = known_.try_emplace(key, size());
   if (!fresh) return entry->second;
   const bool stepwise = term.op == Op::side || term.op == Op::floor;
   for (std::size_t i = 0; i < term.arity() && !stepwise; ++i) {
-    term.moving = term.moving || terms_[term.operand(i)].moving;
+    term.moving = term.moving || at(term.operand(i)).moving;
   }
   terms_.push_back(term);
   return entry->second;
@@ -61,7 +143,7 @@ Node Graph::make(Op op, Node a, Node b, Node c) {
   }
   if (op == Op::mul && a <= one) return a == zero ? zero : b;
   if (op == Op::div && (a == zero || b == one)) return a;
-  if (op == Op::neg && (a == zero || terms_[a].op == Op::neg)) return a == zero ? a : terms_[a].a;
+  if (op == Op::neg && (a == zero || at(a).op == Op::neg)) return a == zero ? a : at(a).a;
   if (op == Op::select && (b == c || a <= one)) return a == zero ? c : b;
   return intern({op, a, b, c});
 }
@@ -70,13 +152,13 @@ Node Graph::make(Op op, Node a, Node b, Node c) {
 Node Graph::side_of(Node value) {
   Node sign = one;
   for (;;) {
-    const Term term = terms_[value];
+    const Term term = at(value);
     const bool scales =
-        term.moving && (term.op == Op::mul || term.op == Op::div) && !terms_[term.b].moving;
+        term.moving && (term.op == Op::mul || term.op == Op::div) && !at(term.b).moving;
     if (term.op == Op::neg || (term.op == Op::sub && term.b < term.a)) {
       value = term.op == Op::neg ? term.a : sub(term.b, term.a);
       sign = neg(sign);
-    } else if (scales || (term.moving && term.op == Op::mul && !terms_[term.a].moving)) {
+    } else if (scales || (term.moving && term.op == Op::mul && !at(term.a).moving)) {
       value = scales ? term.a : term.b;
       sign = mul(sign, make(Op::side, scales ? term.b : term.a));
     } else {
@@ -85,82 +167,14 @@ Node Graph::side_of(Node value) {
   }
 }
 
-Node Graph::unequal(Node a, Node b) {
-  const Node side = side_of(sub(a, b));
-  return mul(side, side);
-}
-
-Node Graph::power(Node base, Node exponent) {
-  if (terms_[exponent].moving) return make(Op::exp, mul(exponent, make(Op::log, base)));
-  const bool inverse = terms_[exponent].op == Op::neg;
-  const Node size = inverse ? terms_[exponent].a : exponent;
-  const bool is_whole = terms_[size].op == Op::constant && digits(size).size() <= 3 &&
-                        digits(size).find_first_not_of("0123456789") == std::string::npos;
-  if (!is_whole) return make(Op::pow, base, exponent);
-  // Products have a series at zero, and a power has none.
-  Node result = one;
-  for (unsigned long left = std::stoul(digits(size)); left > 0; left /= 2) {
-    if (left % 2 == 1) result = mul(result, base);
-    if (left > 1) base = mul(base, base);
-  }
-  return inverse ? div(one, result) : result;
-}
-
 Node Graph::apply(Operation operation, std::span<const Node> operands) {
-  const auto x = [&](std::size_t i) { return operands[i]; };
-  const auto test = [&](std::size_t i) { return terms_[x(i)].moving ? unequal(x(i), zero) : x(i); };
-  const auto choose = [&](Node condition, Node a, Node b) {
-    return make(Op::select, condition, a, b);
-  };
-  // clang-format off
-  switch (operation) {
-    case Operation::pi: return make(Op::pi);
-    case Operation::add: return add(x(0), x(1));
-    case Operation::subtract: return sub(x(0), x(1));
-    case Operation::multiply: return mul(x(0), x(1));
-    case Operation::divide: return div(x(0), x(1));
-    case Operation::power: return power(x(0), x(1));
-    case Operation::negate: return neg(x(0));
-    case Operation::less: return less(x(0), x(1));
-    case Operation::greater: return less(x(1), x(0));
-    case Operation::less_equal: return sub(one, less(x(1), x(0)));
-    case Operation::greater_equal: return sub(one, less(x(0), x(1)));
-    case Operation::equal: return sub(one, unequal(x(0), x(1)));
-    case Operation::not_equal: return unequal(x(0), x(1));
-    case Operation::both: { const Node second = truth(x(1)); return choose(test(0), second, zero); }
-    case Operation::either: { const Node second = truth(x(1)); return choose(test(0), one, second); }
-    case Operation::negation: return choose(test(0), zero, one);
-    case Operation::choose: return choose(test(0), x(1), x(2));
-    case Operation::sqrt: return make(Op::sqrt, x(0));
-    case Operation::exp: return make(Op::exp, x(0));
-    case Operation::log: return make(Op::log, x(0));
-    case Operation::sin: return make(Op::sin, x(0));
-    case Operation::cos: return make(Op::cos, x(0));
-    case Operation::tan: return make(Op::tan, x(0));
-    case Operation::asin: return make(Op::asin, x(0));
-    case Operation::acos: return make(Op::acos, x(0));
-    case Operation::atan: return make(Op::atan, x(0));
-    case Operation::sinh: return make(Op::sinh, x(0));
-    case Operation::cosh: return make(Op::cosh, x(0));
-    case Operation::tanh: return make(Op::tanh, x(0));
-    case Operation::abs: return *absolute_.insert(mul(side_of(x(0)), x(0))).first;
-    case Operation::sign: return side_of(x(0));
-    case Operation::min: return choose(less(x(1), x(0)), x(1), x(0));
-    case Operation::max: return choose(less(x(0), x(1)), x(1), x(0));
-    case Operation::floor: return make(Op::floor, x(0));
-    case Operation::mod: return sub(x(0), mul(x(1), make(Op::floor, div(x(0), x(1)))));
-    case Operation::atan2: {
-      const Node above = make(Op::angle, x(0), x(1));
-      const Node below = neg(make(Op::angle, neg(x(0)), x(1)));
-      return choose(less(x(0), zero), below, above);
-    }
-    default: throw SyntaxError("peak, trough, integral, count, steps and evaluations are for [outputs] alone", 0);
-  }
-  // clang-format on
+  if (const auto node = Meaning(Algebra{*this}).of(operation, operands)) return *node;
+  throw SyntaxError("peak, trough, integral, count, steps and evaluations are for [outputs] alone",
+                    0);
 }
 
 Node Graph::slope(Node function, std::size_t which) {
-  const Term term = terms_[function];
+  const Term term = at(function);
   const Node x = term.a;
   // clang-format off
   switch (term.op) {
@@ -185,74 +199,72 @@ Node Graph::slope(Node function, std::size_t which) {
   return div(which == 0 ? term.b : neg(term.a), radius_squared);
 }
 
+Node Graph::chain_rule(Node node, Node of_a, Node of_b, Node of_c) {
+  const Term term = at(node);
+  const auto both = [&](Node by_a, Node by_b) {
+    const Node first = mul(by_a, of_a);
+    return add(first, mul(by_b, of_b));
+  };
+  // clang-format off
+  switch (term.op) {
+    case Op::add: case Op::sub: return make(term.op, of_a, of_b);
+    case Op::neg: return neg(of_a);
+    case Op::mul: return both(term.b, term.a);
+    case Op::div: return div(sub(of_a, mul(node, of_b)), term.b);
+    case Op::select: return make(Op::select, term.a, of_b, of_c);
+    case Op::angle: { const Node by_y = slope(node, 0); return both(by_y, slope(node, 1)); }
+    default: return mul(slope(node), of_a);
+  }
+  // clang-format on
+}
+
 std::vector<Node> Graph::derivatives(std::span<const Node> roots,
                                      const std::function<Node(std::size_t)>& rate_of_input) {
-  std::unordered_map<Node, Node> rates;
-  const auto d = [&](Node node) { return terms_[node].moving ? rates.at(node) : zero; };
-  for (const Node node : closure(roots)) {
-    const Term term = terms_[node];
+  NodeValues rates(closure(roots));
+  for (const Node node : rates.nodes) {
+    const Term term = at(node);
     if (!term.moving) continue;
-    const auto both = [&](Node by_a, Node by_b) {
-      const Node first = mul(by_a, d(term.a));
-      return add(first, mul(by_b, d(term.b)));
-    };
-    Node rate = zero;
-    if (term.op == Op::input) {
-      rate = rate_of_input(term.a);
-    } else if (term.op == Op::add || term.op == Op::sub) {
-      rate = make(term.op, d(term.a), d(term.b));
-    } else if (term.op == Op::neg) {
-      rate = neg(d(term.a));
-    } else if (term.op == Op::mul) {
-      rate = both(term.b, term.a);
-    } else if (term.op == Op::div) {
-      rate = div(sub(d(term.a), mul(node, d(term.b))), term.b);
-    } else if (term.op == Op::select) {
-      rate = make(Op::select, term.a, d(term.b), d(term.c));
-    } else if (term.op == Op::angle) {
-      const Node by_y = slope(node, 0);
-      rate = both(by_y, slope(node, 1));
-    } else {
-      rate = mul(slope(node), d(term.a));
-    }
-    rates[node] = rate;
+    const auto d = [&](std::size_t i) { return rates.of_operand(term, i); };
+    rates[node] = term.op == Op::input ? rate_of_input(term.a) : chain_rule(node, d(0), d(1), d(2));
   }
-  std::vector<Node> result;
-  for (const Node root : roots) result.push_back(d(root));
-  return result;
+  return rates.of(roots);
 }
 
 std::vector<Node> Graph::substitute(std::span<const Node> roots,
                                     const std::unordered_map<Node, Node>& replacements) {
-  std::unordered_map<Node, Node> image = replacements;
-  for (const Node node : closure(roots)) {
-    if (image.contains(node)) continue;
-    const Term term = terms_[node];
-    const auto operand = [&](std::size_t i) {
-      return i < term.arity() ? image.at(term.operand(i)) : zero;
-    };
-    const Node replaced =
-        term.arity() == 0 ? node : make(term.op, operand(0), operand(1), operand(2));
-    image[node] = replaced;
+  NodeValues images(closure(roots));
+  for (const Node node : images.nodes) {
+    const Term term = at(node);
+    const auto x = [&](std::size_t i) { return images.of_operand(term, i); };
+    const auto given = replacements.find(node);
+    images[node] = given != replacements.end() ? given->second
+                   : term.arity() == 0         ? node
+                                               : make(term.op, x(0), x(1), x(2));
   }
-  std::vector<Node> result;
-  for (const Node root : roots) result.push_back(image.at(root));
-  return result;
+  return images.of(roots);
+}
+
+std::vector<Node> Graph::copy(const Graph& source, std::span<const Node> roots,
+                              const std::function<std::optional<Node>(Node)>& stand_in) {
+  std::unordered_map<Node, Node> given;
+  NodeValues images(walk(source, roots, [&](Node node) {
+    const std::optional<Node> other = stand_in(node);
+    if (other) given[node] = *other;
+    return other.has_value();
+  }));
+  for (const Node node : images.nodes) {
+    const Term& term = source[node];
+    const auto x = [&](std::size_t i) { return images.of_operand(term, i); };
+    images[node] = given.contains(node)      ? given[node]
+                   : term.op == Op::constant ? constant(source.digits(node))
+                                             : make(term.op, x(0), x(1), x(2));
+    if (source.is_absolute(node)) absolute_.insert(images[node]);
+  }
+  return images.of(roots);
 }
 
 std::vector<Node> Graph::closure(std::span<const Node> roots) const {
-  std::unordered_set<Node> seen;
-  std::vector<Node> found;
-  const auto visit = [&](Node node) {
-    if (seen.insert(node).second) found.push_back(node);
-  };
-  std::ranges::for_each(roots, visit);
-  for (std::size_t next = 0; next < found.size(); ++next) {
-    const Term& term = terms_[found[next]];
-    for (std::size_t i = 0; i < term.arity(); ++i) visit(term.operand(i));
-  }
-  std::ranges::sort(found);
-  return found;
+  return walk(*this, roots, [](Node) { return false; });
 }
 
 }  // namespace carom

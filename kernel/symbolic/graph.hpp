@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -54,18 +55,25 @@ class Graph {
 
   Graph();
 
-  [[nodiscard]] std::size_t size() const { return terms_.size(); }
-  [[nodiscard]] const Term& operator[](Node node) const { return terms_[node]; }
+  /// Behaves as a copy of `base`, but costs nothing. The base must outlive it and stay as it is. It
+  /// is only read, so threads may share it.
+  static Graph extending(const Graph& base) { return Graph(&base); }
+
+  [[nodiscard]] std::size_t size() const { return first_ + terms_.size(); }
+  [[nodiscard]] const Term& operator[](Node node) const {
+    const Graph& owner = owner_of(node);
+    return owner.terms_[node - owner.first_];
+  }
   [[nodiscard]] const std::string& digits(Node constant) const {
-    return digits_[terms_[constant].a];
+    return owner_of(constant).digits_[at(constant).a];
   }
   [[nodiscard]] bool is_switch(Node node) const {
-    const Term& term = terms_[node];
-    return (term.op == Op::side || term.op == Op::floor) && terms_[term.a].moving;
+    const Term& term = at(node);
+    return (term.op == Op::side || term.op == Op::floor) && at(term.a).moving;
   }
 
   /// Whether it is x times the side of x.
-  [[nodiscard]] bool is_absolute(Node node) const { return absolute_.contains(node); }
+  [[nodiscard]] bool is_absolute(Node node) const;
 
   Node constant(const std::string& digits);
   Node input(std::size_t index, bool moving);
@@ -86,6 +94,9 @@ class Graph {
   /// The derivative of a smooth function with respect to its operand number `which`.
   Node slope(Node function, std::size_t which = 0);
 
+  /// The rate of an operation, from those of its operands.
+  Node chain_rule(Node node, Node of_a, Node of_b, Node of_c);
+
   /// The derivative along a direction, which gives the rate of each moving input by its index.
   Node derivative(Node root, const std::function<Node(std::size_t)>& rate_of_input) {
     return derivatives({&root, 1}, rate_of_input).front();
@@ -96,16 +107,30 @@ class Graph {
   std::vector<Node> substitute(std::span<const Node> roots,
                                const std::unordered_map<Node, Node>& replacements);
 
+  /// Brings formulas over from another graph. `stand_in` is asked once for each node on the way
+  /// down, and may give one of this graph to take its place. It must do so for an input.
+  std::vector<Node> copy(const Graph& source, std::span<const Node> roots,
+                         const std::function<std::optional<Node>(Node)>& stand_in);
+
   /// The nodes that `roots` depend on, themselves included, operands first.
   [[nodiscard]] std::vector<Node> closure(std::span<const Node> roots) const;
 
  private:
+  struct Algebra;
+
+  explicit Graph(const Graph* base) : base_(base), first_(static_cast<Node>(base->size())) {}
+
+  [[nodiscard]] const Graph& owner_of(Node node) const {
+    const Graph* owner = this;
+    while (node < owner->first_) owner = owner->base_;
+    return *owner;
+  }
+  [[nodiscard]] const Term& at(Node node) const { return (*this)[node]; }
   Node intern(Term term);
   Node side_of(Node value);
-  Node power(Node base, Node exponent);
-  Node less(Node a, Node b) { return make(Op::positive, side_of(sub(b, a))); }
-  Node unequal(Node a, Node b);
 
+  const Graph* base_ = nullptr;
+  Node first_ = 0;  // The nodes below it are the base's.
   std::vector<Term> terms_;
   std::unordered_set<Node> absolute_;
   std::vector<std::string> digits_;

@@ -1,10 +1,8 @@
 // What the runs of a batch share: their inputs, the interpreters, and the table of their rows.
 #pragma once
 
-#include <deque>
-
 #include "models/hybrid/constants.hpp"
-#include "models/hybrid/engine/machine.hpp"
+#include "models/hybrid/readings.hpp"
 
 namespace carom::hybrid {
 
@@ -15,7 +13,8 @@ class Batch {
       : plan(shared_plan),
         runs(these_runs),
         end(as_decimal<Real>(plan.until.value_or(infinity))),
-        constants_(plan) {
+        constants_(plan),
+        readings_(plan.system) {
     const Solver accuracy{.tolerance = plan.setup.options.tolerance};
     for (const PartCode& code : plan.compiled->code)
       interpreters.emplace_back(code, accuracy.order_in<Real>());
@@ -39,16 +38,14 @@ class Batch {
     write(failure.run);
   }
 
-  /// `stopped_by` is a part and its event.
-  void write_row(std::size_t run, const std::deque<Machine<Real>>& parts, Status status,
-                 const Real& time,
-                 const std::optional<std::pair<std::size_t, std::size_t>>& stopped_by) {
-    row_.assign({Real(static_cast<double>(status)), time});
+  void write_row(std::size_t run, std::deque<Machine<Real>>& parts, Status status,
+                 const Time<Real>& time, const std::optional<Place>& stopped_by) {
+    row_.assign({Real(static_cast<double>(status)), time.value()});
     if (plan.has_stops) row_.emplace_back(missing);
     if (stopped_by) {
       const auto [part, event] = *stopped_by;
       const EventRule& rule = plan.system.parts[part].events[event];
-      row_.back() = static_cast<double>(plan.first_events[part] + event);
+      row_.back() = static_cast<double>(plan.system.parts[part].event_numbers[event]);
       if (!rule.stop->empty()) runs.control.say(fmt::format("{}: {}", rule.name, *rule.stop));
     }
     Real events(0.0);
@@ -56,14 +53,13 @@ class Batch {
       for (const Tally<Real>& tally : part.state.tallies) events += tally.count;
     }
     row_.push_back(events);
-    for (const Machine<Real>& part : parts)
-      row_.insert(row_.end(), part.state.x.begin() + 1,
-                  part.state.x.begin() + 1 + std::ssize(part.state.part.states));
+    for (const auto& [part, variable] : plan.system.states)
+      row_.push_back(parts[part].state.x[variable]);
     for (const Machine<Real>& part : parts) {
       if (!part.state.part.mode_names.empty())
         row_.emplace_back(static_cast<double>(part.state.key.mode));
     }
-    if (wants_outputs_) add_outputs(parts);
+    if (wants_outputs_) add_outputs(parts, time);
     write(run);
   }
 
@@ -73,15 +69,18 @@ class Batch {
   std::deque<Interpreters<Real>> interpreters;  ///< By part.
 
  private:
-  void add_outputs(const std::deque<Machine<Real>>& parts) {
-    shown_.resize(parts.size());
-    for (std::size_t i = 0; i < parts.size(); ++i)
-      parts[i].state.read_shown(parts[i].state.x, shown_[i]);
+  void add_outputs(std::deque<Machine<Real>>& parts, const Time<Real>& time) {
+    readings_.show(parts, time);
+    steps_ = evaluations_ = 0.0;
+    for (const Machine<Real>& part : parts) {
+      steps_ += part.state.steps;
+      evaluations_ += part.state.evaluations;
+    }
     const std::size_t first_output = row_.size();
     for (const OutputForm& output : plan.system.outputs) {
       operands_.clear();
       for (const Probe& probe : output.operands)
-        operands_.push_back(probe.kind == Probe::output ? row_[first_output + probe.index]
+        operands_.push_back(probe.kind == Probe::output ? row_[first_output + probe.places[0].index]
                                                         : value_of(probe, parts));
       const bool is_one_operand = output.expression.postfix().size() == 1 && operands_.size() == 1;
       row_.push_back(is_one_operand ? operands_.front()
@@ -90,22 +89,14 @@ class Batch {
   }
 
   [[nodiscard]] Real value_of(const Probe& probe, const std::deque<Machine<Real>>& parts) const {
-    const State<Real>& state = parts[probe.part].state;
-    if (probe.kind == Probe::shown) return shown_[probe.part][probe.index];
-    if (probe.kind == Probe::peak) return state.peaks[probe.index];
-    if (probe.kind == Probe::trough) return -state.peaks[probe.index];
-    if (probe.kind == Probe::integral) return state.x[probe.index];
+    if (probe.places.empty()) return probe.kind == Probe::steps ? steps_ : evaluations_;
+    const Place place = probe.places.front();
+    if (probe.kind == Probe::shown) return readings_.shown(place);
+    if (probe.kind == Probe::peak) return parts[place.part].state.peaks[place.index];
+    if (probe.kind == Probe::trough) return -parts[place.part].state.peaks[place.index];
+    if (probe.kind == Probe::integral) return readings_.variable(place);
     Real total(0.0);
-    if (probe.kind == Probe::count) {
-      // Events in different modes may share a name.
-      const std::vector<EventRule>& events = state.part.events;
-      for (std::size_t i = 0; i < events.size(); ++i) {
-        if (events[i].name == events[probe.index].name) total += state.tallies[i].count;
-      }
-      return total;
-    }
-    for (const Machine<Real>& each : parts)
-      total += probe.kind == Probe::steps ? each.state.steps : each.state.evaluations;
+    for (const auto& [part, event] : probe.places) total += parts[part].state.tallies[event].count;
     return total;
   }
 
@@ -122,7 +113,8 @@ class Batch {
   std::optional<Solver> solver_;
   bool wants_outputs_ = false;
   std::vector<Real> row_, operands_;
-  std::vector<std::vector<Real>> shown_;
+  Readings<Real> readings_;
+  Real steps_{0.0}, evaluations_{0.0};  // Of all parts.
 };
 
 }  // namespace carom::hybrid

@@ -27,7 +27,7 @@ class Constants {
           (std::isnan(value) && inputs.empty() && !plan_.setup.varied.empty()))
         continue;
       if (plan_.given[i]) parameter.check(value);
-      at_place(system.defaults[i]->source.place(), [&] { parameter.check(value); });
+      at_place(system.defaults[i]->source->place(), [&] { parameter.check(value); });
     }
     if (plan_.until && *plan_.until < result_[system.start_time])
       refuse("the end time {} is before the start", *plan_.until);

@@ -77,7 +77,10 @@ class FileReader {
 
   [[nodiscard]] Text text_of(const toml::node& node) const {
     if (node.is_array()) refuse("{}: expected a number or text, not an array", place_of(node));
-    Text text = placed(typed_value(node, source_), node.source());
+    const std::size_t line = node.source().begin.line;
+    Text text =
+        placed(typed_value(node, std::string_view(source_).substr(lines_.at(line - 1)), line),
+               node.source());
     if (!node.is_string()) return text;
     const std::string_view rest = std::string_view(source_).substr(
         std::min(source_.size(), lines_.at(text.line - 1) + text.column - 1));

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <deque>
-
 #include "models/hybrid/constants.hpp"
-#include "models/hybrid/engine/machine.hpp"
+#include "models/hybrid/readings.hpp"
 
 namespace carom::hybrid {
 
@@ -12,10 +10,14 @@ template <class Real>
 class Filming {
  public:
   Filming(const Plan& plan, std::deque<Machine<Real>>& parts, Camera& camera, const Real& start)
-      : shapes_(plan.compiled->shapes), parts_(parts), camera_(camera), last_(start) {
+      : system_(plan.system),
+        shapes_(plan.compiled->shapes),
+        parts_(parts),
+        camera_(camera),
+        last_(start),
+        readings_(system_) {
     Constants<Real> constants(plan);
     for (const Real& value : constants.read({}, 0)) values_.push_back(static_cast<double>(value));
-    constants_ = values_.size();
     camera.begin(shapes_.scene(), static_cast<double>(start));
   }
 
@@ -36,28 +38,24 @@ class Filming {
 
  private:
   void take(const Time<Real>& time) {
-    values_.resize(constants_);
+    values_.resize(system_.defaults.size());
     values_.push_back(static_cast<double>(time.value()));
-    for (Machine<Real>& machine : parts_) {
-      const Part& part = machine.state.part;
-      machine.read(time, x_);
-      for (std::size_t k = 1; k <= part.states.size(); ++k)
-        values_.push_back(static_cast<double>(x_[k]));
-      machine.state.read_shown(x_, shown_);
-      for (std::size_t k = 0; k < part.definitions.size(); ++k)
-        values_.push_back(static_cast<double>(shown_[k]));
-    }
+    readings_.show(parts_, time);
+    for (const Place place : system_.states)
+      values_.push_back(static_cast<double>(readings_.variable(place)));
+    for (const Place place : system_.definitions)
+      values_.push_back(static_cast<double>(readings_.shown(place)));
     shapes_.place(values_, frame_);
     camera_.take(frame_);
   }
 
+  const System& system_;
   const Shapes& shapes_;
   std::deque<Machine<Real>>& parts_;
   Camera& camera_;
   Time<Real> last_;
-  std::size_t constants_ = 0;
   std::vector<double> values_, frame_;
-  std::vector<Real> x_, shown_;
+  Readings<Real> readings_;
 };
 
 }  // namespace carom::hybrid

@@ -20,14 +20,10 @@ class HybridSimulation final : public Simulation {
       refuse("{} has nothing to animate: give its model file a [[shape]]", plan_.system.info.name);
     if (options.digits > most_digits)
       refuse("--digits is at most {} for a model of equations", most_digits);
-    const auto periodic = [](const Part& part) {
-      return std::ranges::count(part.events, EventRule::every, &EventRule::trigger) > 0;
-    };
-    const std::vector<Part>& parts = plan_.system.parts;
-    const bool eventless =
-        std::ranges::all_of(parts, [](const Part& part) { return part.events.empty(); });
-    if (!plan_.until && (eventless || (!options.max_events && !plan_.has_stops &&
-                                       std::ranges::any_of(parts, periodic)))) {
+    const auto periodic = [](const Part& part) { return !part.periodic.empty(); };
+    if (!plan_.until &&
+        (plan_.system.events.empty() || (!options.max_events && !plan_.has_stops &&
+                                         std::ranges::any_of(plan_.system.parts, periodic)))) {
       refuse("this run never ends: give --until, or 'until' in the model file");
     }
   }

@@ -72,17 +72,21 @@ void Plan::make_layout() {
   std::vector<Column> states;
   std::vector<Column> modes;
   std::vector<Column> definitions;
+  for (const auto& [part, index] : system.events) {
+    const EventRule& event = system.parts[part].events[index];
+    has_stops = has_stops || event.stop;
+    stops.words.push_back(event.name);
+    for (const char* suffix : happening_suffixes) happenings.words.push_back(event.name + suffix);
+  }
+  for (std::size_t unplotted = 0; const auto& [index, variable] : system.states) {
+    const Part& part = system.parts[index];
+    states.push_back({part.states[variable - 1]});
+    if (std::exchange(unplotted, part.declared + 1) <= part.declared)
+      layout.plotted_over_time.push_back(states.back().name);
+  }
+  for (const std::string& name : system.definition_names) definitions.push_back({name});
   for (const Part& part : system.parts) {
-    first_events.push_back(stops.words.size());
-    for (const EventRule& event : part.events) {
-      has_stops = has_stops || event.stop;
-      stops.words.push_back(event.name);
-      for (const char* suffix : happening_suffixes) happenings.words.push_back(event.name + suffix);
-    }
-    for (const std::string& name : part.states) states.push_back({name});
-    for (const std::string& name : part.definitions) definitions.push_back({name});
     if (!part.mode_names.empty()) modes.push_back({part.prefix + "mode", part.mode_names});
-    if (!part.states.empty()) layout.plotted_over_time.push_back(part.states.front());
   }
   const auto add = [](std::vector<Column>& to, const std::vector<Column>& more) {
     to.insert(to.end(), more.begin(), more.end());

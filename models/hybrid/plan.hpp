@@ -45,7 +45,6 @@ struct Plan {
   std::optional<double> until;
   Layout layout;
   bool has_stops = false;
-  std::vector<std::size_t> first_events;    ///< Of each part, among all.
   std::vector<std::optional<Given>> given;  ///< By parameter.
   bool varies_solver = false;
   Tape defaults;  ///< Gives the constants from those that are given.

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <deque>
-
-#include "models/hybrid/engine/machine.hpp"
 #include "models/hybrid/filming.hpp"
 #include "models/hybrid/plan.hpp"
 #include "models/precision.hpp"
@@ -15,14 +12,15 @@ class Recording {
  public:
   Recording(const Plan& plan, std::deque<Machine<Real>>& parts, RecordWriter& out,
             const Real& start, bool steps_alone)
-      : options_(plan.setup.options),
+      : system_(plan.system),
+        options_(plan.setup.options),
         parts_(parts),
         out_(out),
         grid_(options_, static_cast<double>(start)),
         last_(start),
         span_(plan.until ? *plan.until - static_cast<double>(start) : 0),
         steps_alone_(steps_alone),
-        x_(parts.size()) {
+        readings_(system_) {
     if (Camera* camera = out.camera()) filming_.emplace(plan, parts, *camera, start);
   }
 
@@ -49,15 +47,19 @@ class Recording {
     if (options_.record[Record::trajectory] && !options_.every) add_point(time);
   }
 
-  void add_event(std::size_t part, std::size_t word, const std::vector<Real>& before) {
+  void add_event(const Time<Real>& time, Place event, Happening what,
+                 const std::vector<Real>& before) {
+    const std::size_t word =
+        happening_suffixes.size() * system_.parts[event.part].event_numbers[event.index] +
+        static_cast<std::size_t>(what);
     if (filming_) filming_->add_event(word);
-    const Time<Real> time = parts_[part].state.clock;
     if (!options_.record[Record::events] || time.value() < options_.from) return;
     out_.begin_row(Record::events);
     put(time.value());
     put(static_cast<double>(word));
-    put_state(time);
-    x_[part] = before;
+    readings_.read(parts_, time);
+    put_state();
+    readings_.x[event.part] = before;
     put_variables();
   }
 
@@ -66,15 +68,12 @@ class Recording {
     if (time.value() < options_.from) return;
     out_.begin_row(Record::trajectory);
     put(time.value());
-    put_state(time);
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      parts_[i].state.read_shown(x_[i], shown_);
-      for (std::size_t k = 0; k < parts_[i].state.part.definitions.size(); ++k) put(shown_[k]);
-    }
+    readings_.show(parts_, time);
+    put_state();
+    for (const Place place : system_.definitions) put(readings_.shown(place));
   }
 
-  void put_state(const Time<Real>& time) {
-    for (std::size_t i = 0; i < parts_.size(); ++i) parts_[i].read(time, x_[i]);
+  void put_state() {
     put_variables();
     for (const Machine<Real>& part : parts_) {
       if (!part.state.part.mode_names.empty()) put(static_cast<double>(part.state.key.mode));
@@ -82,9 +81,7 @@ class Recording {
   }
 
   void put_variables() {
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      for (std::size_t k = 1; k <= parts_[i].state.part.states.size(); ++k) put(x_[i][k]);
-    }
+    for (const Place place : system_.states) put(readings_.variable(place));
   }
 
   template <class Number>
@@ -92,6 +89,7 @@ class Recording {
     write_cell(out_.next_cells(), out_.row(), value, options_.digits);
   }
 
+  const System& system_;
   const RunOptions& options_;
   std::deque<Machine<Real>>& parts_;
   RecordWriter& out_;
@@ -100,8 +98,7 @@ class Recording {
   double span_;
   bool steps_alone_;
   bool begun_ = false;
-  std::vector<std::vector<Real>> x_;
-  std::vector<Real> shown_;
+  Readings<Real> readings_;
   std::optional<Filming<Real>> filming_;
 };
 

@@ -4,6 +4,7 @@
 #include "kernel/schedule/calendar.hpp"
 #include "models/hybrid/batch.hpp"
 #include "models/hybrid/recording.hpp"
+#include "models/hybrid/shared_instant.hpp"
 #include "models/input/error.hpp"
 
 namespace carom::hybrid {
@@ -38,7 +39,14 @@ class Run {
     const std::vector<Real>& constants = batch_.constants(index);
     if (parts.empty() || solver != solver_) make_parts(solver);
     start_ = constants[plan_.system.start_time];
-    for (Machine<Real>& part : parts) part.start(constants, start_, batch_.end);
+    for (Machine<Real>& part : parts) {
+      own_constants_.clear();
+      for (const std::size_t i : part.state.part.constants) own_constants_.push_back(constants[i]);
+      part.start(own_constants_, start_, batch_.end);
+    }
+    shared_ = {};
+    eventless_.clear();
+    rows_ = 0;
     now_ = Time<Real>(start_);
     if (options_.max_events == 0) status_ = Status::limit;
     if (writer_) recording_.emplace(plan_, parts, *writer_, start_, solver.is_classical());
@@ -73,12 +81,12 @@ class Run {
     for (EventId id = 0; id < parts.size(); ++id)
       calendar.schedule(id, now_, static_cast<std::int32_t>(id));
     while (!is_over() && !calendar.empty()) {
-      const EventId id = calendar.top().id;
-      move(id);
-      resolve(id);
-      if (is_over() || has_ended(id)) {
-        calendar.cancel(id);
-      } else {
+      due_.assign(1, calendar.pop().id);
+      move(due_.front());
+      if (plan_.system.is_split) gather_instant(calendar);
+      due_.size() > 1 ? resolve_together() : resolve(due_.front());
+      for (const EventId id : due_) {
+        if (is_over() || has_ended(id)) continue;
         plan(id);
         calendar.schedule(id, at(id).due(), static_cast<std::int32_t>(id));
       }
@@ -121,7 +129,7 @@ class Run {
     });
     if (writer_) writer_->flush();
     if (failure_) return batch_.write_failure(*failure_);
-    batch_.write_row(index_, parts, status_.value_or(Status::done), now_.value(), stopped_by_);
+    batch_.write_row(index_, parts, status_.value_or(Status::done), now_, stopped_by_);
   }
 
   [[nodiscard]] Machine<Real>& at(std::size_t id) const { return *places_[id]; }
@@ -139,7 +147,7 @@ class Run {
       parts.emplace_back(
           batch_.interpreters[i], solver, batch_.runs.control,
           [this, i](std::size_t event, Happening what, const std::vector<Real>& before) {
-            on_row(i, event, what, before);
+            on_row({i, event}, what, before);
           });
       places_.push_back(&parts.back());
       if (options_.record[Record::events])
@@ -156,28 +164,50 @@ class Run {
   }
 
   [[nodiscard]] double rows() const {
-    double total = 0;
-    for (const Machine<Real>& part : parts) total += static_cast<double>(part.state.rows);
-    return total;
+    // Rows in the lanes are counted only in the state.
+    return parts.size() == 1 ? static_cast<double>(parts.front().state.rows) : rows_;
   }
 
-  void on_row(std::size_t part, std::size_t event, Happening what,
-              const std::vector<Real>& before) {
-    if (recording_) {
-      recording_->add_event(part,
-                            happening_suffixes.size() * (plan_.first_events[part] + event) +
-                                static_cast<std::size_t>(what),
-                            before);
-    }
-    at(part).state.count_row(true);
+  void on_row(Place event, Happening what, const std::vector<Real>& before) {
+    State<Real>& state = at(event.part).state;
+    state.count_row(true);
+    shared_.is_open() ? shared_.hold(state, event, what, before)
+                      : give_row(state.clock, event, what, before);
+  }
+
+  void give_row(const Time<Real>& time, Place event, Happening what,
+                const std::vector<Real>& before) {
+    if (recording_) recording_->add_event(time, event, what, before);
+    ++rows_;
     if (options_.max_events && rows() == static_cast<double>(*options_.max_events))
       throw LimitReached();
+  }
+
+  // Adds the parts that are due within rounding of the first.
+  void gather_instant(Calendar<Real>& calendar) {
+    const Time<Real> last = now_ + at(due_.front()).state.slack();
+    while (!calendar.empty() && !(last < calendar.top().time)) {
+      Machine<Real>& part = at(due_.emplace_back(calendar.pop().id));
+      part.move_to(part.due());
+    }
+  }
+
+  void resolve_together() {
+    const bool order_shows = recording_ || options_.max_events || plan_.has_stops;
+    bool has_two_sides = false;
+    for (const EventId id : due_) {
+      if (order_shows && at(id).state.stage > stage::settled) shared_.begin(at(id).state);
+      has_two_sides = take_instant(id) || has_two_sides;
+    }
+    stopped_by_ = shared_.play(std::bind_front(&Run::give_row, this, now_));
+    if (stopped_by_) status_ = Status::stopped;
+    if (has_two_sides && recording_) recording_->leave(now_);
   }
 
   // A stop ends the run after the events that other parts have at that instant.
   void complete_instant(Calendar<Real>& calendar) {
     const auto stopped_by = stopped_by_;
-    const Time<Real> last = now_ + at(stopped_by->first).state.slack();
+    const Time<Real> last = now_ + at(stopped_by->part).state.slack();
     while (!calendar.empty() && !(last < calendar.top().time)) {
       const EventId id = calendar.pop().id;
       move(id);
@@ -192,28 +222,36 @@ class Run {
     at(id).move_to(now_);
   }
 
-  void resolve(std::size_t id) {
+  // Returns whether a trajectory shows both sides of it.
+  bool take_instant(std::size_t id) {
     const State<Real>& state = at(id).state;
     const Real rows_before = state.rows;
-    if (at(id).resolve() && recording_ && (state.rows > rows_before || state.steps > 0))
-      recording_->leave(now_);
+    return at(id).resolve() && (state.rows > rows_before || state.steps > 0);
+  }
+
+  void resolve(std::size_t id) {
+    if (take_instant(id) && recording_) recording_->leave(now_);
     note_stop(id);
   }
 
   void note_stop(std::size_t id) {
     const std::optional<std::size_t>& event = at(id).instant.stopped_by();
     if (!event) return;
-    stopped_by_ = {id, *event};
+    stopped_by_ = Place{id, *event};
     status_ = Status::stopped;
   }
 
   void plan(std::size_t id) {
-    at(id).plan();
-    const auto is_eventless = [](const Machine<Real>& part) {
-      return part.state.stage <= stage::settled && !is_finite(part.state.limit.value()) &&
-             part.stepper->is_eventless();
-    };
-    if (!plan_.until && std::ranges::all_of(parts, is_eventless)) status_ = Status::done;
+    Machine<Real>& part = at(id);
+    part.plan();
+    if (!plan_.until) {
+      const bool is_eventless = part.state.stage <= stage::settled &&
+                                !is_finite(part.state.limit.value()) &&
+                                part.stepper->is_eventless();
+      if (is_eventless) eventless_.insert(id);
+      if (!is_eventless) eventless_.erase(id);
+      if (eventless_.size() == parts.size()) status_ = Status::done;
+    }
     if (!status_ && index_from(at(id).state.steps) % 64 == 63) keep_in_touch(at(id));
   }
 
@@ -251,7 +289,12 @@ class Run {
   Time<Real> now_;
   std::optional<Status> status_;
   std::optional<Failure> failure_;
-  std::optional<std::pair<std::size_t, std::size_t>> stopped_by_;  // The part and its event.
+  std::optional<Place> stopped_by_;
+  std::vector<Real> own_constants_;
+  std::vector<EventId> due_;  // The parts of the present instant.
+  SharedInstant<Real> shared_;
+  std::unordered_set<std::size_t> eventless_;  // The parts that have no event left.
+  double rows_ = 0;
 };
 
 template <class Real>

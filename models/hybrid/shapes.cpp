@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/container/small_vector.hpp>
+
 #include "models/input/error.hpp"
 
 namespace carom::hybrid {
@@ -36,14 +38,15 @@ Shapes::Shapes(const Definition& model, const System& system) : constants_(syste
 
 void Shapes::name_values(const System& system) {
   sources_ = system.constant_named;
-  sources_["t"] = constants_;
+  for (const Part& part : system.parts) sources_[part.prefix + "t"] = constants_;
   std::size_t next = constants_ + 1;
-  for (const Part& part : system.parts) {
-    sources_[part.prefix + "t"] = constants_;
-    for (const std::string& name : part.states) sources_[name] = next++;
-    for (const std::string& name : part.definitions) sources_[name] = next++;
-    for (const EventRule& event : part.events) {
-      for (const char* suffix : happening_suffixes) scene_.events.push_back(event.name + suffix);
+  for (const auto& [part, variable] : system.states)
+    sources_[system.parts[part].states[variable - 1]] = next++;
+  for (const std::string& name : system.definition_names) sources_[name] = next++;
+  for (const auto& [part, event] : system.events) {
+    for (const char* suffix : happening_suffixes) {
+      scene_.events.push_back(system.parts[part].events[event].name + suffix);
+      rows_.emplace(scene_.events.back(), rows_.size());
     }
   }
   lit_.resize(scene_.events.size());
@@ -88,20 +91,16 @@ void Shapes::add_shape(const Drawing& drawing, const std::string& prefix,
 }
 
 void Shapes::add_flash(const Text& event, const std::string& prefix) {
-  bool known = false;
+  const auto [first, last] = rows_.equal_range(prefix + event.text);
+  for (auto row = first; row != last; ++row) lit_[row->second].push_back(scene_.shapes.size());
+  if (first != last) return;
   std::vector<std::string> choices;
-  for (std::size_t i = 0; i < scene_.events.size(); ++i) {
-    const std::string& name = scene_.events[i];
-    if (i % happening_suffixes.size() == 0 && name.starts_with(prefix))
-      choices.push_back(name.substr(prefix.size()));
-    if (name != prefix + event.text) continue;
-    lit_[i].push_back(scene_.shapes.size());
-    known = true;
+  for (std::size_t i = 0; i < scene_.events.size(); i += happening_suffixes.size()) {
+    if (scene_.events[i].starts_with(prefix))
+      choices.push_back(scene_.events[i].substr(prefix.size()));
   }
-  if (!known) {
-    refuse("{}: there is no event '{}'{}", event.place(), excerpt(event.text),
-           suggest(event.text, choices));
-  }
+  refuse("{}: there is no event '{}'{}", event.place(), excerpt(event.text),
+         suggest(event.text, choices));
 }
 
 Shapes::Bound Shapes::bind(const Text& text, const std::string& prefix, bool in_curve) {
@@ -139,10 +138,10 @@ Shapes::Pair Shapes::bind(const Point& point, const std::string& prefix, bool in
 }
 
 double Shapes::Bound::operator()(std::span<const double> values, double s) const {
-  std::vector<double> operands;
+  boost::container::small_vector<double, 8> operands;
   for (const std::size_t source : sources)
     operands.push_back(source == curve_parameter ? s : values[source]);
-  return expression.evaluate<double>(operands);
+  return expression.evaluate<double>({operands.data(), operands.size()});
 }
 
 void Shapes::place(std::span<const double> values, std::vector<double>& frame) const {

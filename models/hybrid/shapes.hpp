@@ -15,7 +15,7 @@ class Shapes {
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] std::span<const std::size_t> lit_by(std::size_t event) const { return lit_[event]; }
 
-  /// `values` are the constants, the time, and each part's states and then definitions. `frame` is
+  /// `values` are the constants, the time, the states and the definitions. `frame` is
   /// empty, or an earlier frame of the run, whose still shapes are kept.
   void place(std::span<const double> values, std::vector<double>& frame) const;
 
@@ -54,6 +54,7 @@ class Shapes {
   std::optional<Bound> turn_;
 
   std::map<std::string, std::size_t> sources_;
+  std::multimap<std::string, std::size_t> rows_;  // The indices in the scene's events, by name.
   std::size_t constants_ = 0;
   std::size_t coordinates_ = Scene::view_coordinates;
   bool moves_ = false;  // Whether anything bound since it was cleared can change in a run.

@@ -26,8 +26,9 @@ void check_key_depth(const std::string& file, std::string_view text) {
 }
 
 // toml++ counts columns in characters.
-std::string_view text_from(std::string_view text, toml::source_position position) {
-  for (std::size_t line = 1; line < position.line; ++line) text.remove_prefix(text.find('\n') + 1);
+std::string_view text_from(std::string_view text, std::size_t line,
+                           toml::source_position position) {
+  for (; line < position.line; ++line) text.remove_prefix(text.find('\n') + 1);
   for (std::size_t column = 1; column < position.column && !text.empty(); ++column) {
     do {
       text.remove_prefix(1);
@@ -115,7 +116,7 @@ const toml::node& required(const toml::table& table, std::string_view key) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the parser limits the nesting of arrays.
-std::string typed_value(const toml::node& node, std::string_view source) {
+std::string typed_value(const toml::node& node, std::string_view source, std::size_t first_line) {
   if (const auto* text = node.as_string()) return text->get();
   if (const auto* whole = node.as_integer()) return fmt::format("{}", whole->get());
   if (const auto* number = node.as_floating_point()) {
@@ -124,15 +125,15 @@ std::string typed_value(const toml::node& node, std::string_view source) {
     if (region.end.column - region.begin.column <= std::numeric_limits<double>::digits10) {
       return shortest;
     }
-    std::string written(
-        text_from(source, region.begin).substr(0, region.end.column - region.begin.column));
+    std::string written(text_from(source, first_line, region.begin)
+                            .substr(0, region.end.column - region.begin.column));
     std::erase(written, '_');
     return plain_number(written) == number->get() ? written : shortest;
   }
   const toml::array* array = node.as_array();
   if (array == nullptr) refuse("{}: expected a number, text or an array", place_of(node));
   std::vector<std::string> items;
-  for (const toml::node& item : *array) items.push_back(typed_value(item, source));
+  for (const toml::node& item : *array) items.push_back(typed_value(item, source, first_line));
   return fmt::format("[{}]", fmt::join(items, ","));
 }
 

@@ -37,8 +37,9 @@ std::vector<std::string> strings_at(const toml::table& table, std::string_view k
 std::string string_at(const toml::table& table, std::string_view key);
 const toml::node& required(const toml::table& table, std::string_view key);
 
-/// A value as it would be typed on the command line. `source` is the text of the file: a number
-/// keeps the digits that it was written with.
-std::string typed_value(const toml::node& node, std::string_view source);
+/// A value as it would be typed on the command line. `source` is the file from `first_line` on: a
+/// number keeps the digits that it was written with.
+std::string typed_value(const toml::node& node, std::string_view source,
+                        std::size_t first_line = 1);
 
 }  // namespace carom

@@ -1,6 +1,7 @@
 #include "kernel/predict/taylor.hpp"
 #include "kernel/symbolic/collect.hpp"
 #include "kernel/symbolic/elimination.hpp"
+#include "kernel/symbolic/sparse_derivatives.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/studies.hpp"
 
@@ -18,7 +19,60 @@ std::vector<double> values_of(Graph& graph, const std::vector<Node>& nodes) {
   return result;
 }
 
+// Formulas of six inputs, with long sums among them.
+std::vector<Node> random_formulas(Graph& graph, unsigned seed) {
+  std::mt19937_64 random(seed);
+  std::vector<Node> nodes{graph.constant(std::to_string(seed % 3 + 2))};
+  for (std::size_t i = 0; i < 6; ++i) nodes.push_back(graph.input(i, i > 0));
+  for (int i = 0; i < 40; ++i) {
+    constexpr std::array operations{Operation::add,      Operation::add,    Operation::subtract,
+                                    Operation::multiply, Operation::divide, Operation::sin,
+                                    Operation::abs,      Operation::max};
+    const std::array operands{random() % 3 > 0 ? nodes.back() : nodes[random() % 7],
+                              nodes[random() % (i % 2 == 0 ? 7 : nodes.size())]};
+    nodes.push_back(graph.apply(operations.at(random() % operations.size()), operands));
+  }
+  return {nodes[20], nodes.back(), nodes[35], nodes[3]};
+}
+
 }  // namespace
+
+TEST_CASE("a graph that extends another behaves as a copy of it") {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    Graph base;
+    random_formulas(base, seed);
+    const std::size_t size = base.size();
+    Graph copy = base;
+    Graph extension = Graph::extending(base);
+    for (const unsigned more : {seed, seed + 1}) {
+      const std::vector<Node> nodes = random_formulas(copy, more);
+      REQUIRE(random_formulas(extension, more) == nodes);
+      CHECK(values_of(extension, nodes)[3] == values_of(copy, nodes)[3]);
+    }
+    REQUIRE(extension.size() == copy.size());
+    for (Node node = 0; node < copy.size(); ++node)
+      CHECK(extension.is_absolute(node) == copy.is_absolute(node));
+    CHECK(base.size() == size);
+  }
+}
+
+TEST_CASE("sparse derivatives are the nodes of the dense ones") {
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    Graph dense;
+    const std::vector<Node> functions = random_formulas(dense, seed);
+    Graph graph = dense;
+    SparseDerivatives sparse(graph, functions);
+    for (std::size_t j = 0; j < 6; ++j) {
+      SparseDerivatives::Vector direction{{j, Graph::one}, {(j + seed) % 6, functions[3]}};
+      const std::size_t first = j / 2;
+      SparseDerivatives::Vector found = sparse.along(direction, first);
+      const std::vector<Node> expected = dense.derivatives(
+          std::span(functions).subspan(first), [&](std::size_t i) { return direction[i]; });
+      for (std::size_t i = 0; i < functions.size(); ++i)
+        REQUIRE(found[i] == (i < first ? Graph::zero : expected[i - first]));
+    }
+  }
+}
 
 TEST_CASE("collecting terms keeps a formula's value") {
   std::mt19937_64 random(3);

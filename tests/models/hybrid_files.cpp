@@ -30,6 +30,47 @@ TEST_CASE("a mistake in a model file is placed") {
   CHECK_THROWS_WITH(run_file(start + text, ""), contains(message));
 }
 
+TEST_CASE("a formula has the same bits wherever it is written") {
+  const std::string formula = GENERATE(
+      "sin(A)", "cos(A)", "tan(A)", "exp(A)", "log(A)", "asin(A/9)", "acos(A/9)", "atan(A)",
+      "sinh(A)", "cosh(A)", "tanh(A)", "A^7", "A^-3.0", "A^0.3", "mod(100*A,0.7)", "mod(-A,0.1)",
+      "atan2(-A,-1)", "abs(1-A)*pi", "if(A>=2,min(A,3),sqrt(A))");
+  const auto with = [&](const std::string& operand) {
+    std::string text = formula;
+    for (std::size_t at = text.find('A'); at != std::string::npos; at = text.find('A'))
+      text.replace(at, 1, operand);
+    return text;
+  };
+  const std::string file =
+      model_file("x'=0; d=" + with("x"), "x='a', given=0, start='" + with("a") + "'", "",
+                 "parameters.a=1\noutputs={defined='d', out='" + with("x") + "'}");
+  for (int i = 1; i < 40; ++i) {
+    const std::string a = fmt::format("{}", 0.137 * i);
+    const Result result = run_file(file, fmt::format("--until 1 a={} given={}", a, with(a)));
+    CAPTURE(formula, a);
+    for (const char* column : {"start", "defined", "out"})
+      REQUIRE(result(column) == result("given"));
+  }
+}
+
+TEST_CASE("a geometric range hits the powers of ten") {
+  const Result result = study("sweep m.toml p=1e-300:1e300:1801:log --until 1",
+                              {{"m.toml", model_file("x'=1", "x=0", "", "parameters.p=1")}});
+  for (std::size_t i = 0; i <= 600; ++i)
+    REQUIRE(result("p", 3 * i) ==
+            number_from<double>(fmt::format("1e{}", static_cast<int>(i) - 300)));
+}
+
+TEST_CASE("modes share formulas only where those do not depend on the mode") {
+  const Result result =
+      run_file(model_file("x'=a; a=b+1; b=1; y'=a'+c; c=2", "x=0, y=0",
+                          "{name='e', at=1, goto='two'}, {name='f', at=2, goto='three'}",
+                          "[mode.one]\n[mode.two]\nequations='b=3*t'\n[mode.three]"),
+               "--until 3");
+  CHECK_THAT(result("x"), near(2 + 5.5 + 2, 1e-13));
+  CHECK_THAT(result("y"), near(2 + 5 + 2, 1e-13));
+}
+
 TEST_CASE("a run without an end time ends with its last event or is refused") {
   const Result result =
       run_file(model_file("y'=v; v'=-10", "y=5, v=0", "{name='b', when='y<0', set='v=-v/2'}"), "");

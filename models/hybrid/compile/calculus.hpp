@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "kernel/symbolic/graph.hpp"
+#include "kernel/symbolic/sparse_derivatives.hpp"
 
 namespace carom::hybrid {
 
@@ -25,6 +25,17 @@ inline Node along(Graph& graph, Node function, const Direction& direction) {
   return along(graph, {&function, 1}, direction).front();
 }
 
+/// Row i has the nonzero entries along(functions[i], directions[j]), by j.
+inline std::vector<std::map<std::size_t, Node>> jacobian_product(
+    Graph& graph, std::span<const Node> functions, std::span<const Direction> directions) {
+  std::vector<std::map<std::size_t, Node>> rows(functions.size());
+  SparseDerivatives derivatives(graph, functions);
+  for (std::size_t j = 0; j < directions.size(); ++j) {
+    for (const auto& [i, entry] : derivatives.along(directions[j])) rows[i][j] = entry;
+  }
+  return rows;
+}
+
 /// A force counts as constant.
 inline Node in_time(Graph& graph, Node function, const std::vector<Node>& rates) {
   return graph.derivative(function, [&](std::size_t variable) {
@@ -37,11 +48,12 @@ inline Node in_time(Graph& graph, Node function, const std::vector<Node>& rates)
 /// By the moving states that the function depends on.
 inline Direction gradient(Graph& graph, Node function) {
   Direction result;
+  SparseDerivatives derivatives(graph, {&function, 1});
   for (const Node node : graph.closure({&function, 1})) {
     const Graph::Term term = graph[node];
     if (term.op != Op::input || !term.moving || term.a == 0) continue;
-    const Node slope = along(graph, function, {{term.a, Graph::one}});
-    if (slope != Graph::zero) result[term.a] = slope;
+    for (const auto& [row, slope] : derivatives.along({{term.a, Graph::one}}))
+      result[term.a] = slope;
   }
   return result;
 }

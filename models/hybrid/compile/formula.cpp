@@ -52,13 +52,9 @@ Statement parse_statement(const Text& text, const std::vector<std::string>& scop
 }  // namespace
 
 Formula::Formula(Text text, std::vector<std::string> where)
-    : source(std::move(text)), scopes(std::move(where)), expression(parsed(source)) {}
-
-Formula Formula::with(Expression part) const {
-  Formula result = *this;
-  result.expression = std::move(part);
-  return result;
-}
+    : source(std::make_shared<Text>(std::move(text))),
+      scopes(std::move(where)),
+      expression(parsed(*source)) {}
 
 std::vector<Statement> parse_statements(const Text& text, const std::vector<std::string>& scopes) {
   std::string plain = text.text + '\n';

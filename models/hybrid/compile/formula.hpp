@@ -1,7 +1,7 @@
 // Expressions and statements that know where they stand in the file.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -14,11 +14,11 @@ struct Formula {
   /// A name is looked up behind each of `scopes` in turn, such as "earth." and "". Throws
   /// InputError.
   Formula(Text text, std::vector<std::string> scopes);
+  /// A part of the expression, with the same place and scopes.
+  Formula(const Formula& whole, Expression part)
+      : source(whole.source), scopes(whole.scopes), expression(std::move(part)) {}
 
-  /// The same place and scopes, for a part of the expression.
-  [[nodiscard]] Formula with(Expression part) const;
-
-  Text source;
+  std::shared_ptr<const Text> source;  ///< Shared, since a long one may have many parts.
   std::vector<std::string> scopes;
   Expression expression;
 };

@@ -11,15 +11,14 @@ namespace {
 
 class PartCompiler {
  public:
-  PartCompiler(const PartDraft& draft, const System& system)
+  PartCompiler(const PartDraft& draft, System& system)
       : draft_(draft),
         mechanism_(draft.definition->mechanism),
         system_(system),
-        scopes_{draft.prefix} {
-    part_.prefix = draft.prefix;
-    part_.initial = draft.initial;
-    part_.initial_mode = draft.initial_mode;
-    part_.constants = system.defaults.size();
+        scopes_{draft.prefix},
+        part_{.prefix = draft.prefix, .initial = draft.initial, .initial_mode = draft.initial_mode},
+        free_(part_.graph, [this](std::size_t variable) { return stated_rate(variable); }),
+        shown_(part_.graph, [this](std::size_t variable) { return shown_rate(variable); }) {
     for (const Text& state : draft.states) {
       part_.states.push_back(draft.prefix + state.text);
       variable_of_[state.text] = part_.states.size();
@@ -32,15 +31,24 @@ class PartCompiler {
   Part compile() {
     for (const auto& [name, equations] : draft_.definition->modes) {
       check_label(name);
+      mode_of_.try_emplace(name.text, part_.mode_names.size());
       part_.mode_names.push_back(name.text);
-      overrule(equations_.emplace_back(draft_.equations), parse_statements(equations, scopes_));
+      overrule(equations_.emplace_back(), parse_statements(equations, scopes_));
     }
-    if (equations_.empty()) equations_.push_back(draft_.equations);
+    if (equations_.empty()) equations_.emplace_back();
+    events_of_.resize(equations_.size());
     if (mechanism_) declare_mechanism();
+    for (const Statement& statement : draft_.equations) declare(statement);
+    for (const auto& [name, index] : definitions_) shared_definitions_[index] = name;
     for (const auto& statements : equations_)
       std::ranges::for_each(statements, [&](const Statement& s) { declare(s); });
-    if (mechanism_) part_.definitions.push_back(draft_.prefix + "energy");
+    if (mechanism_) shared_definitions_[add_definition("energy")] = draft_.prefix + "energy";
     for (const Event& event : draft_.definition->events) add_event(event);
+    const std::map<std::string, std::size_t> constants = constants_in_reach();
+    std::vector<std::size_t> indices;
+    for (const auto& [name, index] : constants) indices.push_back(index);
+    part_.take_constants(std::move(indices));
+    for (Lowering* names : {&free_, &shown_}) bind_names(*names, constants);
     for (std::size_t mode = 0; mode < equations_.size(); ++mode) add_mode(mode);
     return std::move(part_);
   }
@@ -54,16 +62,23 @@ class PartCompiler {
 
   void declare_mechanism() {
     for (std::size_t i = 0; i < mechanism_->coordinates.size(); ++i) {
-      part_.moving[part_.coordinates.emplace_back(
-          variable_of_.at(mechanism_->coordinates[i].text))] = true;
-      part_.moving[part_.velocities.emplace_back(variable_of_.at(mechanism_->velocities[i].text))] =
-          true;
+      part_.coordinates.push_back(variable_of_.at(mechanism_->coordinates[i].text));
+      part_.velocities.push_back(variable_of_.at(mechanism_->velocities[i].text));
+      for (const std::size_t variable : {part_.coordinates[i], part_.velocities[i]}) {
+        part_.moving[variable] = true;
+        coordinate_of_[variable] = i;
+      }
     }
     for (const Contact& contact : mechanism_->contacts) {
       check_label(contact.name);
-      part_.events.push_back({draft_.prefix + contact.name.text, EventRule::contact});
+      add_rule({draft_.prefix + contact.name.text, EventRule::contact}, contact.in);
     }
-    part_.contacts = part_.events.size();
+  }
+
+  std::size_t add_definition(const std::string& name) {
+    const auto [entry, fresh] = definitions_.try_emplace(draft_.prefix + name, definitions_.size());
+    if (fresh) system_.definition_names.push_back(entry->first);
+    return entry->second;
   }
 
   void declare(const Statement& statement) {
@@ -75,8 +90,7 @@ class PartCompiler {
     if (mechanism_ && name == "energy")
       refuse("{}: the name 'energy' is reserved in a mechanism; choose another",
              statement.name.place());
-    if (state != variable_of_.end() && (std::ranges::count(part_.coordinates, state->second) > 0 ||
-                                        std::ranges::count(part_.velocities, state->second) > 0)) {
+    if (state != variable_of_.end() && coordinate_of_.contains(state->second)) {
       refuse("{}: {} moves by the Lagrangian, and cannot have an equation", statement.name.place(),
              name);
     }
@@ -89,23 +103,23 @@ class PartCompiler {
              statement.name.place(), name);
     }
     if (statement.is_rate) part_.moving[state->second] = true;
-    if (!statement.is_rate && defined_.insert(name).second)
-      part_.definitions.push_back(draft_.prefix + name);
+    if (!statement.is_rate) add_definition(name);
   }
 
   [[nodiscard]] std::size_t mode_named(const Text& name) const {
-    const auto found = std::ranges::find(part_.mode_names, name.text);
-    if (found == part_.mode_names.end()) {
+    const auto found = mode_of_.find(name.text);
+    if (found == mode_of_.end()) {
       refuse("{}: unknown mode '{}'{}", name.place(), excerpt(name.text),
              part_.mode_names.empty() ? "; declare it as [mode.NAME]"
                                       : suggest(name.text, part_.mode_names));
     }
-    return static_cast<std::size_t>(found - part_.mode_names.begin());
+    return found->second;
   }
 
-  [[nodiscard]] bool is_live(const std::vector<Text>& modes, std::size_t mode) const {
-    const auto is_this = [&](const Text& name) { return mode_named(name) == mode; };
-    return modes.empty() || std::ranges::count_if(modes, is_this) > 0;
+  void add_rule(EventRule rule, const std::vector<Text>& modes) {
+    if (modes.empty()) shared_events_.push_back(part_.events.size());
+    for (const Text& name : modes) events_of_[mode_named(name)].insert(part_.events.size());
+    part_.add_event(std::move(rule));
   }
 
   ParsedEvent parse_trigger(const Event& event, EventRule& rule) const {
@@ -130,7 +144,7 @@ class PartCompiler {
                                                 : EventRule::at_or_below;
     const bool turned = relation == Operation::greater || relation == Operation::greater_equal;
     const std::vector<Expression> sides = when.expression.operands();
-    return {when.with(sides[turned ? 1 : 0]), when.with(sides[turned ? 0 : 1]), {}, {}};
+    return {Formula(when, sides[turned ? 1 : 0]), Formula(when, sides[turned ? 0 : 1]), {}, {}};
   }
 
   void add_event(const Event& event) {
@@ -139,6 +153,7 @@ class PartCompiler {
     ParsedEvent parsed = parse_trigger(event, rule);
     if (!event.condition.empty()) parsed.condition.emplace(event.condition, scopes_);
     parsed.assignments = parse_statements(event.set, scopes_);
+    std::set<std::size_t> assigned;
     for (const Statement& assignment : parsed.assignments) {
       const auto state = variable_of_.find(assignment.name.text);
       if (state == variable_of_.end() || assignment.is_rate) {
@@ -146,22 +161,45 @@ class PartCompiler {
                assignment.name.place(), assignment.name.text, assignment.is_rate ? "'" : "",
                suggest(assignment.name.text, part_.states));
       }
-      if (std::ranges::count(rule.assigned, state->second) > 0)
+      if (!assigned.insert(state->second).second)
         refuse("{}: {} is set twice", assignment.name.place(), state->first);
       rule.assigned.push_back(state->second);
     }
 
     if (!event.go_to.empty()) rule.go_to = mode_named(event.go_to);
     rule.stop = event.stop;
-    if (rule.trigger == EventRule::every) part_.periodic.push_back(part_.events.size());
-    part_.events.push_back(std::move(rule));
+    add_rule(std::move(rule), event.in);
     events_.push_back(std::move(parsed));
   }
 
-  void bind_names(Lowering& names, std::size_t mode) {
+  // Those under its prefix, and those of outer files that their equations and outputs bring in.
+  [[nodiscard]] std::map<std::string, std::size_t> constants_in_reach() const {
+    const std::map<std::string, std::size_t>& all = system_.constant_named;
+    std::map<std::string, std::size_t> found;
+    for (auto own = all.lower_bound(draft_.prefix);
+         own != all.end() && own->first.starts_with(draft_.prefix); ++own)
+      found.insert(*own);
+    const auto search = [&](const Formula& formula) {
+      for (const std::string& name : formula.expression.names()) {
+        if (const auto outer = all.find(formula.scopes.back() + name); outer != all.end())
+          found.insert(*outer);
+      }
+    };
+    std::ranges::for_each(draft_.equations, search, &Statement::formula);
+    for (const auto* list : {&draft_.finals, &draft_.peaks, &draft_.troughs, &draft_.integrands})
+      std::ranges::for_each(*list, search);
+    return found;
+  }
+
+  [[nodiscard]] std::string name_of(const Statement& statement) const {
+    return draft_.prefix + statement.name.text + (statement.is_rate ? "'" : "");
+  }
+
+  void bind_names(Lowering& names, const std::map<std::string, std::size_t>& constants) {
     Graph& graph = part_.graph;
-    for (const auto& [name, index] : system_.constant_named)
-      names.bind(name, graph.input(part_.constant_variable(index), false));
+    names.more_choices = &system_.constant_named;
+    for (const auto& [name, index] : constants)
+      names.bind(name, graph.input(part_.constant_variable(part_.index_of(index)), false));
     for (const std::string& scope : {draft_.prefix, std::string()})
       names.bind(scope + "t", graph.input(0, true));
     for (std::size_t i = 1; i <= part_.states.size(); ++i)
@@ -175,14 +213,13 @@ class PartCompiler {
         names.bind(name + suffix, graph.add(earlier, graph.input(variable, true)));
       }
     }
-    for (const std::string& name : part_.definitions) {
-      if (!part_.mode_names.empty())
-        names.forbid(name, "is not defined in the mode " + part_.mode_names[mode]);
+    for (const Statement& statement : draft_.equations)
+      names.define(name_of(statement), statement.formula);
+    for (const auto& statements : equations_) {
+      for (const Statement& statement : statements) names.modal.insert(name_of(statement));
     }
-    for (const Statement& statement : equations_[mode]) {
-      names.define(draft_.prefix + statement.name.text + (statement.is_rate ? "'" : ""),
-                   statement.formula);
-    }
+    if (mechanism_)
+      names.define(draft_.prefix + "energy", [this] { return motion_->equations().energy; });
   }
 
   EventForm lower_event(std::size_t index, Lowering& names) {
@@ -192,7 +229,7 @@ class PartCompiler {
     if (event.second) form.guard = graph.sub(form.guard, names.lower(*event.second));
     if (part_.events[part_.contacts + index].is_timed() && graph[form.guard].moving) {
       refuse("{}: the time of an event must stay constant between events",
-             event.first.source.place());
+             event.first.source->place());
     }
     if (event.condition) form.condition = graph.truth(names.lower(*event.condition));
     for (const Statement& assignment : event.assignments)
@@ -203,80 +240,96 @@ class PartCompiler {
     return form;
   }
 
-  void add_mode(std::size_t index) {
-    Graph& graph = part_.graph;
-    std::function<Node(std::size_t)> rate;
-    // What a formula means by a rate: in a mechanism, an acceleration includes the contact forces.
-    const auto stated_rate = [&](std::size_t variable) {
-      if (variable >= part_.rate_variable(0))
-        refuse("{}: in a mechanism, an acceleration or a force has no derivative",
-               mechanism_->lagrangian.file);
-      const bool is_velocity = std::ranges::count(part_.velocities, variable) > 0;
-      return is_velocity ? graph.input(part_.rate_variable(variable), true) : rate(variable);
-    };
-    Lowering free(graph, stated_rate);
-    std::optional<MechanismCompiler> mechanism;
-    if (mechanism_)
-      mechanism.emplace(*mechanism_, part_, free,
-                        [&](std::size_t variable) { return rate(variable); });
-    rate = [&](std::size_t variable) {
-      if (variable == 0) return Graph::one;
-      if (const auto derived = mechanism ? mechanism->rate(variable) : std::nullopt)
-        return *derived;
-      const std::string name = part_.states[variable - 1] + "'";
-      return free.knows(name) ? free.named(name) : Graph::zero;
-    };
-    Lowering shown(graph, [&](std::size_t variable) {
-      if (mechanism) return stated_rate(variable);
-      if (variable >= part_.rate_variable(0))
-        return graph.derivative(rate(variable - part_.rate_variable(0)), rate);
-      return variable == 0 ? Graph::one : graph.input(part_.rate_variable(variable), true);
-    });
-    bind_names(free, index);
-    bind_names(shown, index);
-    for (Lowering* names : {&free, &shown}) {
-      if (mechanism)
-        names->define(draft_.prefix + "energy", [&] { return mechanism->equations().energy; });
+  // NOLINTBEGIN(misc-no-recursion): Lowering bounds the depth.
+  Node rate(std::size_t variable) {
+    if (variable == 0) return Graph::one;
+    if (const auto found = coordinate_of_.find(variable); found != coordinate_of_.end()) {
+      return is_velocity(variable) ? motion_->equations().accelerations[found->second]
+                                   : part_.graph.input(part_.velocities[found->second], true);
     }
+    const std::string name = part_.states[variable - 1] + "'";
+    return free_.knows(name) ? free_.named(name) : Graph::zero;
+  }
+  // NOLINTEND(misc-no-recursion)
+
+  [[nodiscard]] bool is_velocity(std::size_t variable) const {
+    const auto found = coordinate_of_.find(variable);
+    return found != coordinate_of_.end() && part_.velocities[found->second] == variable;
+  }
+
+  // What a formula means by a rate: in a mechanism, an acceleration includes the contact forces.
+  Node stated_rate(std::size_t variable) {
+    if (variable >= part_.rate_variable(0))
+      refuse("{}: in a mechanism, an acceleration or a force has no derivative",
+             mechanism_->lagrangian.file);
+    return is_velocity(variable) ? part_.graph.input(part_.rate_variable(variable), true)
+                                 : rate(variable);
+  }
+
+  Node shown_rate(std::size_t variable) {
+    if (mechanism_) return stated_rate(variable);
+    if (variable >= part_.rate_variable(0))
+      return part_.graph.derivative(rate(variable - part_.rate_variable(0)),
+                                    std::bind_front(&PartCompiler::rate, this));
+    return variable == 0 ? Graph::one : part_.graph.input(part_.rate_variable(variable), true);
+  }
+
+  void add_mode(std::size_t index) {
+    std::map<std::size_t, std::string> definitions = shared_definitions_;
+    for (Lowering* names : {&free_, &shown_}) {
+      if (!part_.mode_names.empty()) names->begin_mode(part_.mode_names[index]);
+      for (const Statement& statement : equations_[index]) {
+        const std::string name = name_of(statement);
+        names->define_in_mode(name, statement.formula);
+        if (!statement.is_rate) definitions[definitions_.at(name)] = name;
+      }
+    }
+    if (mechanism_)
+      motion_.emplace(*mechanism_, part_, free_, std::bind_front(&PartCompiler::rate, this));
 
     Mode& mode = part_.modes.emplace_back();
     for (std::size_t i = 1; i <= part_.states.size(); ++i) mode.rates.push_back(rate(i));
-    if (mechanism) mode.inertia = mechanism->equations().inertia;
-    for (std::size_t i = 0; i < part_.contacts; ++i) {
-      const Contact& contact = mechanism_->contacts[i];
-      mode.events.push_back(is_live(contact.in, index) ? std::optional(mechanism->contact(contact))
-                                                       : std::nullopt);
+    if (motion_) mode.inertia = motion_->equations().inertia;
+    std::set<std::size_t> live = std::move(events_of_[index]);
+    live.insert(shared_events_.begin(), shared_events_.end());
+    for (const std::size_t i : live) {
+      mode.events.append(i, i < part_.contacts ? motion_->contact(mechanism_->contacts[i])
+                                               : lower_event(i - part_.contacts, free_));
     }
-    for (std::size_t i = 0; i < events_.size(); ++i) {
-      const bool live = is_live(draft_.definition->events[i].in, index);
-      mode.events.push_back(live ? std::optional(lower_event(i, free)) : std::nullopt);
-    }
-    for (const std::string& name : part_.definitions) {
-      mode.shown.push_back(shown.knows(name) ? std::optional(shown.named(name)) : std::nullopt);
-    }
-    for (const Formula& formula : draft_.finals) {
+    mode.events.grow_to(part_.events.size());
+    for (const auto& [i, name] : definitions) mode.shown.append(i, shown_.named(name));
+    for (std::size_t i = 0; i < draft_.finals.size(); ++i) {
+      const Formula& formula = draft_.finals[i];
       const auto absent = [&](const std::string& name) {
         const std::string whole = formula.scopes.front() + name;
-        return !shown.knows(whole) && std::ranges::count(part_.definitions, whole) > 0;
+        return !shown_.knows(whole) && definitions_.contains(whole);
       };
-      const bool applies = std::ranges::none_of(formula.expression.names(), absent);
-      mode.shown.push_back(applies ? std::optional(shown.lower(formula)) : std::nullopt);
+      if (std::ranges::none_of(formula.expression.names(), absent))
+        mode.shown.append(definitions_.size() + i, shown_.lower(formula));
     }
+    mode.shown.grow_to(definitions_.size() + draft_.finals.size());
     for (const Formula& formula : draft_.integrands)
-      mode.integrands.push_back(shown.lower(formula));
-    for (const Formula& formula : draft_.peaks) mode.peaks.push_back(shown.lower(formula));
+      mode.integrands.push_back(shown_.lower(formula));
+    for (const Formula& formula : draft_.peaks) mode.peaks.push_back(shown_.lower(formula));
     for (const Formula& formula : draft_.troughs)
-      mode.peaks.push_back(graph.neg(shown.lower(formula)));
+      mode.peaks.push_back(part_.graph.neg(shown_.lower(formula)));
   }
 
   const PartDraft& draft_;
   const std::optional<Mechanism>& mechanism_;
-  const System& system_;
+  System& system_;
   std::vector<std::string> scopes_;
   Part part_;
-  std::map<std::string, std::size_t> variable_of_;
-  std::set<std::string> defined_;
-  std::vector<std::vector<Statement>> equations_;  // By mode.
+  Lowering free_, shown_;
+  std::optional<MechanismCompiler> motion_;  // Of the present mode.
+  std::map<std::string, std::size_t> variable_of_, mode_of_, definitions_;
+  std::map<std::size_t, std::size_t>
+      coordinate_of_;  // Its number, by its variable or its velocity's.
+  std::map<std::size_t, std::string> shared_definitions_;
+  std::vector<std::size_t> shared_events_;
+  // By mode, what it has beside those that are shared.
+  std::vector<std::vector<Statement>> equations_;
+  std::vector<std::set<std::size_t>> events_of_;
   std::vector<ParsedEvent> events_;
 };
 
@@ -297,7 +350,27 @@ void overrule(std::vector<Statement>& statements, const std::vector<Statement>& 
   }
 }
 
-Part compile_part(const PartDraft& draft, const System& system) {
+void Part::add_event(EventRule rule) {
+  if (rule.trigger == EventRule::contact) ++contacts;
+  if (rule.trigger == EventRule::every) periodic.push_back(events.size());
+  events.push_back(std::move(rule));
+}
+
+void Part::take_constants(std::vector<std::size_t> read) {
+  read.insert(read.end(), initial.begin(), initial.end());
+  if (initial_mode) read.push_back(*initial_mode);
+  std::ranges::sort(read);
+  std::ranges::unique_copy(read, std::back_inserter(constants));
+  for (std::size_t& constant : initial) constant = index_of(constant);
+  if (initial_mode) initial_mode = index_of(*initial_mode);
+}
+
+std::size_t Part::index_of(std::size_t constant) const {
+  return static_cast<std::size_t>(std::ranges::lower_bound(constants, constant) -
+                                  constants.begin());
+}
+
+Part compile_part(const PartDraft& draft, System& system) {
   return PartCompiler(draft, system).compile();
 }
 

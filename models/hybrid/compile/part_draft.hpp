@@ -22,7 +22,7 @@ struct PartDraft {
 /// Puts each of `newer` in the place of the statement for the same name, or after all.
 void overrule(std::vector<Statement>& statements, const std::vector<Statement>& newer);
 
-/// Throws InputError.
-Part compile_part(const PartDraft& draft, const System& system);
+/// Adds the names of its definitions to the system's. Throws InputError.
+Part compile_part(const PartDraft& draft, System& system);
 
 }  // namespace carom::hybrid

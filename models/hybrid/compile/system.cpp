@@ -4,6 +4,7 @@
 #include <set>
 
 #include "models/hybrid/compile/part_draft.hpp"
+#include "models/hybrid/compile/split.hpp"
 #include "models/hybrid/mechanism/compiler.hpp"
 #include "models/input/error.hpp"
 
@@ -29,12 +30,41 @@ class SystemBuilder {
       claim(prefix + output->name.text, output->name);
       add_output(prefix, output->name, output->text);
     }
-    for (const PartDraft& draft : drafts_) system_.parts.push_back(compile_part(draft, system_));
+    for (const PartDraft& draft : drafts_) compile(draft);
+    system_.is_split = system_.parts.size() > drafts_.size();
+    system_.joints = Tape(joints_, {joined_});
     for (OutputForm& output : system_.outputs)
       std::ranges::for_each(output.operands, [&](Probe& p) { renumber(p); });
   }
 
  private:
+  // Where a draft's members have gone, and the first member for each kind of probe.
+  struct Placement {
+    std::vector<Place> places;
+    std::array<std::size_t, Probe::count + 1> first;
+  };
+
+  void compile(const PartDraft& draft) {
+    Part part = compile_part(draft, system_);
+    const Members first(part);
+    const std::size_t states = part.states.size();
+    const std::size_t finals = first.lagrangian - draft.finals.size();
+    const std::vector<Place> places = add_in_groups(std::move(part), system_, joints_);
+    for (std::size_t member = 0; const Place& place : places) {
+      if (member > 0 && member <= states) system_.states.push_back(place);
+      if (member >= first.events && member < first.peaks) {
+        system_.parts[place.part].event_numbers.push_back(system_.events.size());
+        system_.events.push_back(place);
+      }
+      if (member >= first.shown && member < finals) system_.definitions.push_back(place);
+      if (place.part == Place::joint) joined_.push_back(static_cast<Node>(place.index));
+      if (member++ < first.shown) system_.parts[place.part].declared = placements_.size();
+    }
+    placements_.push_back(
+        {places,
+         {finals, first.peaks, first.peaks + draft.peaks.size(), 1 + states, first.events}});
+  }
+
   static bool is_empty(const PartDraft& draft) {
     return draft.states.empty() && draft.definition->events.empty();
   }
@@ -70,6 +100,13 @@ class SystemBuilder {
     }
     if (model.mechanism) add_states_of(*model.mechanism, draft);
     if (!mode.empty()) draft.initial_mode = add_mode_choice(model, prefix, mode);
+    std::size_t events = 0;
+    const auto note_event = [&](const auto& event) {
+      events_[prefix + event.name.text].push_back({drafts_.size(), events++});
+    };
+    if (model.mechanism) std::ranges::for_each(model.mechanism->contacts, note_event);
+    std::ranges::for_each(model.events, note_event);
+    draft_of_.try_emplace(prefix, drafts_.size());
     drafts_.push_back(std::move(draft));
     for (const Definition::Part& part : model.parts) {
       check_name(part.name);
@@ -80,8 +117,10 @@ class SystemBuilder {
 
   // Those that [initial] leaves out start at 0.
   void add_states_of(const Mechanism& mechanism, PartDraft& draft) {
+    std::set<std::string> given;
+    for (const Text& name : draft.states) given.insert(name.text);
     for (const Text& name : states_of(mechanism)) {
-      if (std::ranges::count(draft.states, name.text, &Text::text) > 0) continue;
+      if (given.contains(name.text)) continue;
       draft.states.push_back(name);
       draft.initial.push_back(
           add_constant(draft.prefix + name.text, {name, "0"}, {draft.prefix}, "initial value"));
@@ -100,23 +139,24 @@ class SystemBuilder {
       const std::string& prefix, const std::string& outer, bool may_add) {
     std::vector<std::pair<Quantity, std::vector<std::string>>> result;
     std::vector<std::string> names;
+    std::map<std::string, std::size_t> index_of;
     for (const Quantity& quantity : own) {
+      index_of.try_emplace(quantity.name.text, result.size());
       result.push_back({quantity, {prefix}});
       names.push_back(quantity.name.text);
     }
     for (const Quantity& change : changes) {
-      const auto index =
-          static_cast<std::size_t>(std::ranges::find(names, change.name.text) - names.begin());
-      if (index == names.size() && !may_add) {
+      const bool is_new = !index_of.contains(change.name.text);
+      if (is_new && !may_add) {
         refuse("{}: the part has no parameter '{}'{}", change.name.place(),
                excerpt(change.name.text), suggest(change.name.text, names));
       }
-      Quantity& quantity =
-          index < names.size() ? result[index].first : result.emplace_back(change, names).first;
+      auto& [quantity, scopes] = is_new ? result.emplace_back(change, std::vector<std::string>())
+                                        : result[index_of[change.name.text]];
       quantity.value = change.value;
       if (change.min) quantity.min = change.min;
       if (change.max) quantity.max = change.max;
-      result[index < names.size() ? index : result.size() - 1].second = {outer, prefix};
+      scopes = {outer, prefix};
     }
     return result;
   }
@@ -155,8 +195,9 @@ class SystemBuilder {
     const Formula formula(text, {prefix});
     OutputForm output{prefix + name.text, formula.expression};
     for (Expression& term : output.expression.cut_out_model_terms())
-      output.operands.push_back(probe(formula.with(std::move(term))));
+      output.operands.push_back(probe({formula, std::move(term)}));
     system_.info.outputs.push_back({output.name, "", text.text});
+    output_of_.try_emplace(output.name, system_.outputs.size());
     system_.outputs.push_back(std::move(output));
   }
 
@@ -167,10 +208,10 @@ class SystemBuilder {
     names.emplace_back();
     for (const std::string& name : names) {
       const std::string whole = formula.scopes.front() + name;
-      for (std::size_t i = 0; i < drafts_.size() && !system_.constant_named.contains(whole); ++i) {
-        if (whole.starts_with(drafts_[i].prefix) &&
-            drafts_[i].prefix.size() > drafts_[best].prefix.size())
-          best = i;
+      if (system_.constant_named.contains(whole)) continue;
+      for (auto dot = whole.find('.'); dot != std::string::npos; dot = whole.find('.', dot + 1)) {
+        const auto found = draft_of_.find(whole.substr(0, dot + 1));
+        if (found != draft_of_.end() && dot >= drafts_[best].prefix.size()) best = found->second;
       }
     }
     return best;
@@ -182,19 +223,16 @@ class SystemBuilder {
     PartDraft& draft = drafts_[part];
     const auto add = [&](Probe::Kind kind, std::vector<Formula>& list, const Formula& entry) {
       list.push_back(entry);
-      return Probe{kind, part, list.size() - 1};
+      return Probe{kind, {{part, list.size() - 1}}};
     };
     if (operation == Operation::steps) return {Probe::steps};
     if (operation == Operation::evaluations) return {Probe::evaluations};
     if (operation == Operation::name) {
-      const auto earlier =
-          std::ranges::find(system_.outputs, formula.scopes.front() + formula.expression.names()[0],
-                            &OutputForm::name);
-      if (earlier != system_.outputs.end())
-        return {Probe::output, 0, static_cast<std::size_t>(earlier - system_.outputs.begin())};
+      const auto earlier = output_of_.find(formula.scopes.front() + formula.expression.names()[0]);
+      if (earlier != output_of_.end()) return {Probe::output, {{0, earlier->second}}};
     }
     if (operation <= Operation::derivative) return add(Probe::shown, draft.finals, formula);
-    const Formula operand = formula.with(formula.expression.operands().front());
+    const Formula operand(formula, formula.expression.operands().front());
     if (operation == Operation::peak) return add(Probe::peak, draft.peaks, operand);
     if (operation == Operation::trough) return add(Probe::trough, draft.troughs, operand);
     if (operation == Operation::integral) return add(Probe::integral, draft.integrands, operand);
@@ -203,33 +241,37 @@ class SystemBuilder {
     std::string name;
     for (const std::string& word : operand.expression.names())
       name += (name.empty() ? formula.scopes.front() : "-") + word;
-    std::vector<std::string> events;
-    if (const auto& mechanism = draft.definition->mechanism) {
-      for (const Contact& contact : mechanism->contacts)
-        events.push_back(draft.prefix + contact.name.text);
+    if (const auto found = events_.find(name); found != events_.end())
+      return {Probe::count, found->second};
+    std::map<std::size_t, std::string> in_order;
+    for (const auto& [known, places] : events_) {
+      if (places.front().part == part) in_order[places.front().index] = known;
     }
-    for (const Event& event : draft.definition->events)
-      events.push_back(draft.prefix + event.name.text);
-    const auto event = std::ranges::find(events, name);
-    if (event == events.end())
-      refuse("{}: there is no event '{}' to count{}", formula.source.place(), name,
-             suggest(name, events));
-    return {Probe::count, part, static_cast<std::size_t>(event - events.begin())};
+    std::vector<std::string> choices;
+    for (const auto& [index, known] : in_order) choices.push_back(known);
+    refuse("{}: there is no event '{}' to count{}", formula.source->place(), name,
+           suggest(name, choices));
   }
 
-  // From an index among its own kind to one in the part.
+  // From a draft and an index among its own kind.
   void renumber(Probe& probe) const {
-    const Part& part = system_.parts[probe.part];
-    if (probe.kind == Probe::shown) probe.index += part.definitions.size();
-    if (probe.kind == Probe::trough) probe.index += drafts_[probe.part].peaks.size();
-    if (probe.kind == Probe::integral) probe.index += 1 + part.states.size();
+    if (probe.kind > Probe::count) return;
+    for (Place& place : probe.places) {
+      const auto& [places, first] = placements_[place.part];
+      place = places[first.at(probe.kind) + place.index];
+    }
   }
 
   System& system_;
   std::vector<PartDraft> drafts_;
   std::vector<std::pair<std::string, const Named*>> outputs_;  // Those of inner parts first.
   std::set<std::string> names_, energies_;
+  std::map<std::string, std::size_t> draft_of_, output_of_;
+  std::map<std::string, std::vector<Place>> events_;  // In the drafts.
   std::optional<Quantity> start_;
+  std::vector<Placement> placements_;
+  Graph joints_;
+  std::vector<Node> joined_;
 };
 
 }  // namespace

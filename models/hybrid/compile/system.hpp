@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/symbolic/sparse_vector.hpp"
 #include "kernel/symbolic/tape.hpp"
 #include "models/hybrid/compile/calculus.hpp"
 #include "models/hybrid/compile/formula.hpp"
@@ -59,8 +60,12 @@ struct Inertia {
     Slot diagonal, pivot;
   };
 
+  /// Makes the tape and the rows from the formulas.
+  void compile(Graph& graph);
+
   Tape tape{};
   std::string place{};
+  std::vector<Node> formulas{};    ///< The diagonal and the pivot of each row in turn.
   std::vector<Row> rows{};         ///< Of the mass matrix.
   std::vector<Node> continuous{};  ///< The momenta and the Lagrangian, if it has switches.
 };
@@ -76,36 +81,44 @@ struct EventForm {
 /// the force of a contact.
 struct Mode {
   std::vector<Node> rates;  ///< Of the named states.
-  std::vector<std::optional<EventForm>> events;
+  SparseVector<EventForm> events;
   std::vector<Node> integrands, peaks;
-  std::vector<std::optional<Node>> shown;  ///< The definitions, then what the outputs need.
+  SparseVector<Node> shown;  ///< The definitions, then what the outputs need.
   Inertia inertia;
 };
 
 /// Equations that share their steps and their modes.
 ///
-/// Its variables are: time, the named states, the integrals, the system's constants, the rates of
+/// Its variables are: time, the named states, the integrals, its constants, the rates of
 /// the named states, the normal and the friction force of each contact, and the values of the
 /// states across a sliding surface. The rates and the forces stand for what only a regime can know.
 struct Part {
   std::string prefix;
-  Graph graph;
-  std::vector<std::string> states, definitions, mode_names;
-  std::vector<bool> moving;          ///< For time, each state and each integral.
-  std::vector<std::size_t> initial;  ///< The constant that starts each named state.
-  std::optional<std::size_t> initial_mode;
-  std::vector<std::size_t> coordinates, velocities;  ///< The variables of a mechanism.
-  std::vector<EventRule> events;                     ///< The contacts come first.
+  std::size_t declared = 0;  ///< The number of the file's part that it is, or is a group of.
+  Graph graph{};
+  std::vector<std::string> states{}, mode_names{};
+  std::vector<bool> moving{};            ///< For time, each state and each integral.
+  std::vector<std::size_t> constants{};  ///< Its own, as indices of the system's, in order.
+  std::vector<std::size_t> initial{};    ///< The one of its own that starts each named state.
+  std::optional<std::size_t> initial_mode{};
+  std::vector<std::size_t> coordinates{}, velocities{};  ///< The variables of a mechanism.
+  std::vector<EventRule> events{};                       ///< The contacts come first.
+  std::vector<std::size_t> event_numbers{};              ///< Among the system's.
   std::size_t contacts = 0;
-  std::vector<std::size_t> periodic;  ///< The `every` events.
-  std::vector<Mode> modes;
-  std::size_t constants = 0;
+  std::vector<std::size_t> periodic{};  ///< The `every` events.
+  std::vector<Mode> modes{};
+
+  void add_event(EventRule rule);
+  /// Until this call, `initial` and `initial_mode` are indices of the system's constants too.
+  void take_constants(std::vector<std::size_t> read);
+  /// Of one of the system's constants, among its own.
+  [[nodiscard]] std::size_t index_of(std::size_t constant) const;
 
   [[nodiscard]] std::size_t constant_variable(std::size_t index) const {
     return moving.size() + index;
   }
   [[nodiscard]] std::size_t rate_variable(std::size_t state) const {
-    return constant_variable(constants) + state;
+    return constant_variable(constants.size()) + state;
   }
   [[nodiscard]] std::size_t force_variable(std::size_t contact) const {
     return rate_variable(moving.size()) + 2 * contact;
@@ -122,12 +135,18 @@ struct Part {
   [[nodiscard]] std::size_t variables() const { return other_side_variable(moving.size()); }
 };
 
+/// A variable, an event, a peak or a shown value of a part.
+struct Place {
+  /// For a part: the value is the node `index` of System::joints.
+  static constexpr std::size_t joint = SIZE_MAX;
+  std::size_t part = 0, index = 0;
+};
+
 /// A number that a part gives at the end of a run.
 struct Probe {
   enum Kind { shown, peak, trough, integral, count, steps, evaluations, output };
   Kind kind = shown;
-  std::size_t part = 0;
-  std::size_t index = 0;
+  std::vector<Place> places{};  ///< Events that share a name have one each.
 };
 
 struct OutputForm {
@@ -148,6 +167,12 @@ struct System {
   std::size_t start_time = 0;
   std::optional<double> until;
   std::vector<Part> parts;
+  bool is_split = false;  ///< Whether any of the parts are groups of one that the file declares.
+  std::vector<Place> states, events, definitions;  ///< In the order of the file.
+  std::vector<std::string> definition_names;
+  Tape joints;  ///< Gives what is shown of several groups. Its inputs are the `pieces` that they
+                ///< show.
+  std::vector<Place> pieces;
   std::vector<OutputForm> outputs;
 };
 

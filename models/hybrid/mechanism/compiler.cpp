@@ -25,14 +25,6 @@ std::vector<Text> states_of(const Mechanism& mechanism) {
   return states;
 }
 
-std::optional<Node> MechanismCompiler::rate(std::size_t variable) {
-  for (std::size_t i = 0; i < part_.coordinates.size(); ++i) {
-    if (part_.coordinates[i] == variable) return part_.graph.input(part_.velocities[i], true);
-    if (part_.velocities[i] == variable) return equations().accelerations[i];
-  }
-  return std::nullopt;
-}
-
 Node MechanismCompiler::lower(const Text& text) {
   const Node node = names_.lower(Formula(text, {part_.prefix}));
   check_free_of_forces({&node, 1}, text);
@@ -52,15 +44,16 @@ const Lagrange& MechanismCompiler::equations() {
     refuse("{}: this uses the energy, which is derived from it", deriving_->place());
   }
   std::vector<std::string> coordinates;
-  for (const Text& name : mechanism_.coordinates) coordinates.push_back(name.text);
+  std::map<std::string, std::size_t> index_of;
+  for (const Text& name : mechanism_.coordinates)
+    index_of.emplace(coordinates.emplace_back(name.text), index_of.size());
   std::vector<Node> forces(coordinates.size(), Graph::zero);
   for (const auto& [name, text] : mechanism_.forces) {
-    const auto found = std::ranges::find(coordinates, name.text);
-    if (found == coordinates.end())
+    if (!index_of.contains(name.text))
       refuse("{}: a force acts on a coordinate, and '{}' is none{}", name.place(),
              excerpt(name.text), suggest(name.text, coordinates));
     deriving_ = &text;
-    forces[static_cast<std::size_t>(found - coordinates.begin())] = lower(text);
+    forces[index_of[name.text]] = lower(text);
   }
   deriving_ = &mechanism_.lagrangian;
   Lagrange derived(part_, lower(mechanism_.lagrangian), forces, rate_of_, mechanism_.lagrangian);
@@ -81,7 +74,7 @@ EventForm MechanismCompiler::contact(const Contact& contact) {
   if (last >= Operation::less && last <= Operation::negation)
     refuse("{}: a gap is a distance, such as y - r, and not a condition", contact.gap.place());
   EventForm result{lower(contact.gap)};
-  if (depends_on(graph, {&result.guard, 1}, part_.velocities))
+  if (equations().reads_velocity({&result.guard, 1}))
     refuse("{}: the gap of {} must not depend on a velocity", contact.gap.place(), name);
   if (!contact.condition.empty()) result.condition = graph.truth(lower(contact.condition));
 
@@ -111,7 +104,7 @@ void MechanismCompiler::add_friction(const Contact& contact, ContactForm& form) 
   form.tangent = equations().axis(lower(contact.slip));
   std::vector<Node> slopes;
   for (const auto& [velocity, slope] : form.tangent.gradient) slopes.push_back(slope);
-  if (slopes.empty() || depends_on(part_.graph, slopes, part_.velocities)) {
+  if (slopes.empty() || equations().reads_velocity(slopes)) {
     refuse("{}: the slip of {} must be a signed velocity, linear in those of the mechanism",
            contact.slip.place(), name);
   }

@@ -10,13 +10,11 @@ namespace carom::hybrid {
 /// Gives one mode of a part the rates and the contacts of its mechanism. All throws InputError.
 class MechanismCompiler {
  public:
-  /// `names` and `rate_of` are those of the mode. They may come back here for a rate or the energy.
+  /// `names` and `rate_of` are those of the mode. They may come back here for the equations.
   MechanismCompiler(const Mechanism& mechanism, Part& part, Lowering& names,
                     Lagrange::Rates rate_of)
       : mechanism_(mechanism), part_(part), names_(names), rate_of_(std::move(rate_of)) {}
 
-  /// Of a coordinate or a velocity, and of no other variable.
-  std::optional<Node> rate(std::size_t variable);
   EventForm contact(const Contact& contact);
   const Lagrange& equations();
 

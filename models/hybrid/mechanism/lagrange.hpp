@@ -21,6 +21,7 @@ class Lagrange {
 
   /// The direction in which `speed`, a function of the velocities, is changed by its own force.
   [[nodiscard]] ContactForm::Axis axis(Node speed) const;
+  [[nodiscard]] bool reads_velocity(std::span<const Node> formulas) const;
   /// Whether the momenta are linear in the velocities.
   [[nodiscard]] bool is_quadratic() const { return quadratic_; }
 
@@ -29,10 +30,12 @@ class Lagrange {
   Inertia inertia;
 
  private:
+  [[nodiscard]] std::unordered_set<Node> sums_of_position(std::span<const Node> roots) const;
   void check_size(const Text& source) const;
 
   Part& part_;
   Graph& graph_;
+  std::map<std::size_t, std::size_t> row_of_;  // By the variable of a velocity.
   std::optional<Elimination> mass_;
   bool quadratic_ = true;
 };
