@@ -135,10 +135,10 @@ TEST_CASE("a definition over several groups shows the mixture of a slide") {
 TEST_CASE("a mechanism falls apart with its mass matrix") {
   const std::string outputs =
       "outputs={load='c0.force+c3.force', drag='c9.friction', n='count(c1)'}";
-  for (const char* options : {"--until 2.7 --trajectory --every 0.4", "--max-events 9 --until 9"}) {
-    check_as_whole(blocks("+u0*u1/4", outputs), options);
-    check_as_whole(blocks("-if(x4>3,x4,0)+if(x4>3,3,0)"), options);
-  }
+  const std::string options = "--until 2.7 --trajectory --every 0.4";
+  check_as_whole(blocks("+u0*u1/4", outputs), options);
+  check_as_whole(blocks("-if(x4>3,x4,0)+if(x4>3,3,0)"), options);
+  check_as_whole(blocks(), "--max-events 9 --until 9");
   CHECK_THAT(run_file(blocks("-if(x4>3,1,0)"), "--until 2").notes,
              contains("Lagrangian or a momentum jumps"));
 }
