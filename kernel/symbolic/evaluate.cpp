@@ -14,14 +14,14 @@ template <class Real>
 struct Numbers {
   struct Value {
     Real number;
-    std::optional<int> whole{};  // If it is written as a short whole number.
+    bool is_written_whole = false;
   };
 
   static Value zero() { return {Real(0.0)}; }
   static Value one() { return {Real(1.0)}; }
   static Value make(Op op, const Value& a) {
     Value result = make(op, a, a, a);
-    if (op == Op::neg && a.whole) result.whole = -*a.whole;
+    result.is_written_whole = op == Op::neg && a.is_written_whole;
     return result;
   }
   static Value make(Op op, const Value& a, const Value& b) { return make(op, a, b, b); }
@@ -37,7 +37,10 @@ struct Numbers {
   static Value side_of(const Value& x) { return make(Op::side, x); }
   static Value absolute(const Value& x) { return x; }
   static bool moves(const Value& /*x*/) { return false; }
-  static std::optional<int> whole_exponent_of(const Value& x) { return x.whole; }
+  static std::optional<int> whole_exponent_of(const Value& x) {
+    if (!x.is_written_whole) return std::nullopt;
+    return static_cast<int>(static_cast<double>(x.number));
+  }
 };
 
 }  // namespace
@@ -60,16 +63,19 @@ Real Expression::evaluate(std::span<const Real> values) const {
   boost::container::small_vector<Value, 16> stack;
   for (const Term& term : postfix_) {
     if (term.operation == Operation::number) {
-      stack.push_back({number_from<Real>(term.digits), whole_exponent(term.digits)});
+      const std::optional<int> whole = whole_exponent(term.digits);
+      stack.emplace_back().number = whole ? Real(*whole) : number_from<Real>(term.digits);
+      stack.back().is_written_whole = whole.has_value();
     } else if (term.operation == Operation::name) {
-      stack.push_back({values[term.name]});
+      stack.emplace_back().number = values[term.name];
     } else {
       const std::size_t first = stack.size() - term.operands;
       std::optional<Value> result =
           Meaning(Numbers<Real>()).of(term.operation, {stack.data() + first, term.operands});
       if (!result) throw SyntaxError("this function has a value only in the outputs of a model", 0);
-      stack.resize(first);
-      stack.push_back(std::move(*result));
+      stack.resize(first + 1);
+      stack.back().number = std::move(result->number);
+      stack.back().is_written_whole = result->is_written_whole;
     }
   }
   return stack.back().number;
