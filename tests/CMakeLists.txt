@@ -8,6 +8,15 @@ add_executable(carom_tests
   experiments/resume.cpp
   experiments/scripts.cpp
   experiments/studies.cpp
+  generated/closed_forms.cpp
+  generated/formula.cpp
+  generated/invariants.cpp
+  generated/oracle.cpp
+  generated/random_formulas.cpp
+  generated/surfaces.cpp
+  generated/survey.cpp
+  generated/systems.cpp
+  generated/trial.cpp
   kernel/formulas.cpp
   kernel/numbers.cpp
   kernel/roots.cpp
