@@ -26,6 +26,7 @@ add_executable(carom_tests
   models/chain_properties.cpp
   models/hybrid_answers.cpp
   models/hybrid_files.cpp
+  models/hybrid_groups.cpp
   models/hybrid_hazards.cpp
   models/hybrid_lanes.cpp
   models/input.cpp

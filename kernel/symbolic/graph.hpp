@@ -27,6 +27,7 @@ enum class Op : std::uint8_t {
   floor,
   positive,  ///< 1 or 0
   add, sub, mul, div, pow,
+  equal,     ///< 1 or 0, of operands that do not move. A difference cannot compare infinities.
   magnitude, ///< |a b|. Only a tape has it, for abs under a root, which rounding must not make negative.
   angle,     ///< atan2, with its cut along the negative y axis
   select,    ///< b if a is not 0, else c

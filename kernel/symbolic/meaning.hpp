@@ -54,8 +54,8 @@ class Meaning {
       case Operation::negate: return in_.make(Op::neg, x[0]);
       case Operation::less: return less(x[0], x[1]);
       case Operation::greater: return less(x[1], x[0]);
-      case Operation::less_equal: return sub(in_.one(), less(x[1], x[0]));
-      case Operation::greater_equal: return sub(in_.one(), less(x[0], x[1]));
+      case Operation::less_equal: return at_most(x[0], x[1]);
+      case Operation::greater_equal: return at_most(x[1], x[0]);
       case Operation::equal: return sub(in_.one(), unequal(x[0], x[1]));
       case Operation::not_equal: return unequal(x[0], x[1]);
       case Operation::both: { const Value second = truth(x[1]); return choose(test(x[0]), second, in_.zero()); }
@@ -95,7 +95,13 @@ class Meaning {
   Value less(const Value& a, const Value& b) {
     return in_.make(Op::positive, in_.side_of(sub(b, a)));
   }
+  Value at_most(const Value& a, const Value& b) {
+    if (in_.moves(a) || in_.moves(b)) return sub(in_.one(), less(b, a));
+    const Value below = less(a, b);
+    return in_.make(Op::add, below, in_.make(Op::equal, a, b));
+  }
   Value unequal(const Value& a, const Value& b) {
+    if (!in_.moves(a) && !in_.moves(b)) return sub(in_.one(), in_.make(Op::equal, a, b));
     const Value side = in_.side_of(sub(a, b));
     return mul(side, side);
   }

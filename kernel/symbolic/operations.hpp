@@ -39,6 +39,7 @@ Real function_value(Op op, const Real& a, const Real& b) {
     case Op::floor: return floor(a);
     case Op::side: return select(a > 0.0, Real(1.0), select(a < 0.0, Real(-1.0), a));
     case Op::positive: return select(a > 0.0, Real(1.0), Real(0.0));
+    case Op::equal: return select(a == b, Real(1.0), Real(0.0));
     default: break;
   }
   // clang-format on
@@ -59,7 +60,7 @@ Real function_error(Op op, const Noisy<Real>& a, const Noisy<Real>& b, const Rea
   Real slope(1.0);
   // clang-format off
   switch (op) {
-    case Op::side: case Op::floor: case Op::positive: return Real(0.0);
+    case Op::side: case Op::floor: case Op::positive: case Op::equal: return Real(0.0);
     case Op::sqrt: slope = 0.5 / size; break;
     case Op::pow: slope = abs(b.value * value / a.value); break;
     case Op::exp: slope = size; break;

@@ -108,6 +108,14 @@ TEST_CASE("collecting terms finds that the squares of a sine and a cosine make o
   CHECK(collected(graph, {&square, 1}, {}).front() == graph.mul(x, x));
 }
 
+TEST_CASE("infinities compare as equal and a missing value with nothing") {
+  const auto value = [](const char* text) { return Expression(text).evaluate<double>(); };
+  for (const char* text : {"1/0 == 2/0", "1/0 <= 1/0", "1/0 >= 1/0", "0/0 != 1", "3 <= 1/0"})
+    CHECK(value(text) == 1);
+  for (const char* text : {"1/0 != 2/0", "1/0 < 1/0", "0/0 <= 1", "0/0 >= 1", "0/0 == 0/0"})
+    CHECK(value(text) == 0);
+}
+
 TEST_CASE("elimination solves a system of formulas") {
   const auto kind = GENERATE(Elimination::Kind::in_order, Elimination::Kind::positive);
   std::mt19937_64 random(4);
