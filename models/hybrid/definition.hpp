@@ -105,8 +105,12 @@ struct Definition {
   std::string source{};
 };
 
+/// Simple instants take a fast path. Without it a model is slower, and gives the same to rounding.
+enum class FastPath { on, off };
+
 /// Checks and compiles a definition. Throws InputError.
-std::shared_ptr<const Model> make_model(const Definition& definition);
+std::shared_ptr<const Model> make_model(const Definition& definition,
+                                        FastPath fast_path = FastPath::on);
 
 /// Reads a model file, or a built-in model by its name. Throws InputError.
 Definition read_definition(const std::string& name_or_path, Files& files);

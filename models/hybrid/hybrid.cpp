@@ -63,8 +63,8 @@ class HybridSimulation final : public Simulation {
 
 class HybridModel final : public Model {
  public:
-  explicit HybridModel(const Definition& definition)
-      : compiled_(std::make_shared<Compiled>(definition)) {
+  HybridModel(const Definition& definition, FastPath fast_path)
+      : compiled_(std::make_shared<Compiled>(definition, fast_path)) {
     const Plan check_of_defaults(compiled_, {});
   }
 
@@ -81,8 +81,8 @@ class HybridModel final : public Model {
 
 }  // namespace
 
-std::shared_ptr<const Model> make_model(const Definition& definition) {
-  return std::make_shared<HybridModel>(definition);
+std::shared_ptr<const Model> make_model(const Definition& definition, FastPath fast_path) {
+  return std::make_shared<HybridModel>(definition, fast_path);
 }
 
 }  // namespace carom::hybrid

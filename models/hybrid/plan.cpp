@@ -6,8 +6,9 @@
 
 namespace carom::hybrid {
 
-Compiled::Compiled(const Definition& definition) : system(definition), shapes(definition, system) {
-  for (const Part& part : system.parts) code.emplace_back(part);
+Compiled::Compiled(const Definition& definition, FastPath fast_path)
+    : system(definition), shapes(definition, system) {
+  for (const Part& part : system.parts) code.emplace_back(part, fast_path);
   using Kind = Parameter::Kind;
   std::vector<Parameter>& parameters = system.info.parameters;
   parameters.push_back({.name = "solver.method",

@@ -14,7 +14,7 @@ namespace carom::hybrid {
 enum SolverParameter : std::size_t { solver_method, solver_step, solver_predict };
 
 struct Compiled {
-  explicit Compiled(const Definition& definition);
+  Compiled(const Definition& definition, FastPath fast_path);
 
   System system;
   Shapes shapes;

@@ -1,4 +1,5 @@
-// Runs on SIMD lanes against the same runs alone.
+// Runs on SIMD lanes against the same runs alone, and the fast path against the general one.
+#include "models/hybrid/definition.hpp"
 #include "tests/models/mechanisms.hpp"
 
 namespace carom::test {
@@ -15,6 +16,37 @@ void check_every_width(const std::string& words, const Files::Texts& files = {})
     CHECK(identical(batched.events.table, alone.events.table));
     CHECK(batched.notes == alone.notes);
   }
+}
+
+// The two paths round differently, so the last bounces of a pile-up differ. Rows are compared up to
+// the first that follows its forerunner closely.
+void check_both_paths(const std::string& name, const std::string& options,
+                      const Files::Texts& texts = {}) {
+  CAPTURE(name, options, texts);
+  Files files(&texts);
+  const std::string words = fmt::format("run {} {} --events", name, options);
+  const Result fast = study(words, texts);
+  const Result general =
+      study(words, texts,
+            hybrid::make_model(hybrid::read_definition(name, files), hybrid::FastPath::off));
+  const auto check_row = [](const Collector& found, const Collector& expected, std::size_t row) {
+    for (std::size_t column = 0; column < expected.columns.size(); ++column) {
+      const double a = found.table.columns[column].values.at(row);
+      const double b = expected.table.columns[column].values.at(row);
+      CAPTURE(row, expected.columns[column].name);
+      if (a == b || (std::isnan(a) && std::isnan(b)) || expected.columns[column].name == "work")
+        continue;
+      REQUIRE_THAT(a, near(b, 1e-8 * (1 + std::abs(b))));
+    }
+  };
+  const std::vector<double>& times = general.events["t"];
+  for (std::size_t row = 0; row < times.size(); ++row) {
+    const double wait = row > 0 ? times[row] - times[row - 1] : 0;
+    if (wait > 0 && wait < 1e-6) break;
+    check_row(fast.events, general.events, row);
+  }
+  REQUIRE(fast.status() == general.status());
+  if (general.status() != "limit") check_row(fast.rows, general.rows, 0);
 }
 
 std::string random_term(std::mt19937_64& random) {
@@ -52,7 +84,39 @@ std::string random_event(std::mt19937_64& random) {
   return events.at(random() % events.size());
 }
 
+std::string random_model(std::mt19937_64& random) {
+  std::string force = "-x - v/9";
+  std::string events;
+  for (int i = 0; i < 3; ++i) {
+    force += random_term(random);
+    events += fmt::format("{{name='e{}', {}}},", i, random_event(random));
+  }
+  return model_file(
+      "x' = v; v' = push " + force, "x=0, v=1, n=0", events,
+      "parameters.p = 1\nmode.a.equations = 'push = 0'\nmode.b.equations = 'push = -v/2'\n"
+      "outputs = {top='peak(x*v)', area='integral(x)', work='steps() + evaluations()'}");
+}
+
 }  // namespace
+
+TEST_CASE("the fast path gives what the general one does") {
+  for (const auto& [name, options] : {std::pair{"impact-oscillator", "--until 50"},
+                                      {"impact-oscillator", "w=0.2 --until 70"},
+                                      {"double-pendulum", "--until 6"},
+                                      {"planets", "--until 20"},
+                                      {"tumbling-toy", "--until 0.2"},
+                                      {"woodpecker", "--until 0.3"},
+                                      {"ball", "--until 30"},
+                                      {"rope-pendulum", "--until 8"},
+                                      {"cannon", "--digits 25"}})
+    check_both_paths(name, options);
+  std::mt19937_64 random(12);
+  for (int trial = 0; trial < 400; ++trial) {
+    const std::string options =
+        fmt::format("p={} --until 6 --max-events 300", uniform(random, 0.5, 1.9));
+    check_both_paths("m.toml", options, {{"m.toml", random_model(random)}});
+  }
+}
 
 TEST_CASE("built-in models give the same bits on lanes") {
   for (const char* words :
@@ -70,18 +134,8 @@ TEST_CASE("built-in models give the same bits on lanes") {
 TEST_CASE("random models give the same bits on lanes") {
   std::mt19937_64 random(11);
   for (int trial = 0; trial < 40; ++trial) {
-    std::string force = "-x - v/9";
-    std::string events;
-    for (int i = 0; i < 3; ++i) {
-      force += random_term(random);
-      events += fmt::format("{{name='e{}', {}}},", i, random_event(random));
-    }
-    const std::string model = model_file(
-        "x' = v; v' = push " + force, "x=0, v=1, n=0", events,
-        "parameters.p = 1\nmode.a.equations = 'push = 0'\nmode.b.equations = 'push = -v/2'\n"
-        "outputs = {top='peak(x*v)', area='integral(x)', work='steps() + evaluations()'}");
     check_every_width("sweep m.toml p=0.5:1.9:37 --until 6 --max-events 300 --events",
-                      {{"m.toml", model}});
+                      {{"m.toml", random_model(random)}});
   }
 }
 

@@ -14,6 +14,11 @@ std::string word_at(const Collector& table, const std::string& column, std::size
 std::string Result::status(std::size_t row) const { return word_at(rows, "status", row); }
 
 Result study(const std::string& words, const Files::Texts& files) {
+  return study(words, files, nullptr);
+}
+
+Result study(const std::string& words, const Files::Texts& files,
+             const std::shared_ptr<const Model>& model) {
   std::istringstream stream(words);
   Request request;
   std::string word;
@@ -33,7 +38,7 @@ Result study(const std::string& words, const Files::Texts& files) {
     }
   }
   Files source(&files);
-  const Study checked(request, source);
+  const Study checked = model ? Study(request, model, source) : Study(request, source);
   Result result;
   Sinks sinks;
   for (const auto& [kind, table] : {std::pair{Stream::rows, &result.rows},

@@ -22,6 +22,9 @@ struct Result {
 /// Such as "run chain e=0.2 --until 15 --events". Words are split at spaces alone, and the options
 /// of the records take no file.
 Result study(const std::string& words, const Files::Texts& files = {});
+/// The same with a model that is made already.
+Result study(const std::string& words, const Files::Texts& files,
+             const std::shared_ptr<const Model>& model);
 
 /// Whether two tables hold the same bits.
 bool identical(const Table& a, const Table& b);

@@ -17,7 +17,7 @@ class RegimeBuilder {
         graph_(part.graph),
         constraints_(part, key, graph_) {}
 
-  void build() {
+  void build(FastPath fast_path) {
     add_flows();
     add_events();
     add_holds();
@@ -34,7 +34,7 @@ class RegimeBuilder {
     add_switches();
     add_landings();
     find_curved_guards();
-    if (key_.holds.empty())
+    if (key_.holds.empty() && fast_path == FastPath::on)
       regime_.plain =
           draft_plain_code(part_, key_.mode, regime_, constraints_.rates, graph_, request_);
 
@@ -272,11 +272,13 @@ class RegimeBuilder {
 
 }  // namespace
 
-Regime::Regime(const Part& part, const RegimeKey& key) { RegimeBuilder(part, key, *this).build(); }
+Regime::Regime(const Part& part, const RegimeKey& key, FastPath fast_path) {
+  RegimeBuilder(part, key, *this).build(fast_path);
+}
 
 const Regime& PartCode::regime(const RegimeKey& key) const {
   const std::lock_guard lock(mutex_);
-  return regimes_.try_emplace(key, part, key).first->second;
+  return regimes_.try_emplace(key, part, key, fast_path).first->second;
 }
 
 const EventProgram& PartCode::program(std::size_t mode, std::size_t event) const {

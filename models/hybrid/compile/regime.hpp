@@ -99,7 +99,7 @@ struct Regime {
     Slot slot;
   };
 
-  Regime(const Part& part, const RegimeKey& key);
+  Regime(const Part& part, const RegimeKey& key, FastPath fast_path);
 
   Tape tape;
   std::vector<std::size_t> flow_variables;  ///< One for each of tape.flows.
@@ -130,12 +130,13 @@ struct Regime {
 /// Compiles each regime and event program when a run first needs it. Safe on any thread.
 class PartCode {
  public:
-  explicit PartCode(const Part& source) : part(source) {}
+  PartCode(const Part& source, FastPath fast) : part(source), fast_path(fast) {}
 
   const Regime& regime(const RegimeKey& key) const;
   const EventProgram& program(std::size_t mode, std::size_t event) const;
 
   const Part& part;
+  const FastPath fast_path;
 
  private:
   mutable std::mutex mutex_;
