@@ -5,8 +5,8 @@ add_library(carom_experiments
   animation/player.cpp
   animation/survey.cpp
   cluster/launcher.cpp
-  cluster/post.cpp
-  cluster/team.cpp
+  cluster/messenger.cpp
+  cluster/workers.cpp
   cluster/worker.cpp
   output/aligned_table.cpp
   output/collector.cpp

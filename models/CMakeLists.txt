@@ -11,25 +11,25 @@ add_library(carom_models
   chain/lanes/runs.cpp
   chain/lanes/trials.cpp
   chain/settings.cpp
-  hybrid/compile/constraints.cpp
-  hybrid/compile/event_program.cpp
-  hybrid/compile/formula.cpp
+  hybrid/regime/constrained_motion.cpp
+  hybrid/regime/event_program.cpp
+  hybrid/language/formula.cpp
   hybrid/compile/lowering.cpp
   hybrid/compile/part.cpp
-  hybrid/compile/plain_code.cpp
-  hybrid/compile/regime.cpp
+  hybrid/regime/fast_code.cpp
+  hybrid/regime/regime.cpp
   hybrid/compile/split.cpp
-  hybrid/compile/system.cpp
-  hybrid/definition.cpp
-  hybrid/drawing_reader.cpp
+  hybrid/compile/compiled_model.cpp
+  hybrid/language/model_file.cpp
+  hybrid/language/drawing_reader.cpp
   hybrid/hybrid.cpp
   hybrid/lanes/lanes.cpp
-  hybrid/mechanism/compiler.cpp
-  hybrid/mechanism/lagrange.cpp
-  hybrid/plan.cpp
+  hybrid/compile/mechanism.cpp
+  hybrid/compile/lagrange.cpp
+  hybrid/run/plan.cpp
   hybrid/run_big.cpp
   hybrid/run_double.cpp
-  hybrid/shapes.cpp
+  hybrid/compile/shapes.cpp
   input/csv.cpp
   input/error.cpp
   input/files.cpp

@@ -6,7 +6,7 @@
 #include <vector>
 
 namespace carom {
-class Team;
+class Workers;
 }
 
 namespace carom::cli {
@@ -22,7 +22,7 @@ struct Option {
 struct Arguments {
   std::vector<std::string> words;
   std::map<std::string, std::string> options;
-  Team* team = nullptr;  ///< The other ranks, under a launcher.
+  Workers* workers = nullptr;  ///< The other ranks, under a launcher.
 
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
   [[nodiscard]] std::string get(const std::string& name, const std::string& otherwise = "") const {

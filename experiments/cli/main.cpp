@@ -30,7 +30,7 @@ Exit status: 0; 1 if a run or a write failed; 2 for bad input; 130 after Ctrl-C.
 )";
 }
 
-int dispatch(std::vector<std::string> words, Team* team) {
+int dispatch(std::vector<std::string> words, Workers* workers) {
   const std::vector<Command> commands = all_commands();
   if (words.empty())
     refuse("name a command, as in: carom run chain e=0.2 (carom --help lists them)");
@@ -52,7 +52,7 @@ int dispatch(std::vector<std::string> words, Team* team) {
     refuse("there is no command '{}'{}", excerpt(name), suggest(name, names));
   }
   Arguments arguments = parse_arguments(*command, {words.begin() + 1, words.end()});
-  arguments.team = team;
+  arguments.workers = workers;
   if (!arguments.has("help")) return command->run(*command, arguments);
   print(help_text(*command));
   return success;
@@ -69,7 +69,7 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> words(argv + 1, argv + argc);
     ranks.join(words);
-    return ranks.leads() ? cli::dispatch(words, ranks.team()) : cli::success;
+    return ranks.leads() ? cli::dispatch(words, ranks.workers()) : cli::success;
   } catch (const InputError& error) {
     cli::complain(error.what());
     return cli::bad_input;

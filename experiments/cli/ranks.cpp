@@ -33,13 +33,13 @@ void Ranks::join(const std::vector<std::string>& words) {
   ::mallopt(M_MMAP_THRESHOLD, 16 << 20);
   ::mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
-  post_.emplace(std::move(network));
-  leads_ = post_->rank() == 0;
+  messenger_.emplace(std::move(network));
+  leads_ = messenger_->rank() == 0;
   if (leads_) {
-    team_.emplace(*post_, words);
+    workers_.emplace(*messenger_, words);
   } else {
     const Console signals(false);
-    serve(*post_, words, Console::progress().control.stop);
+    serve(*messenger_, words, Console::progress().control.stop);
   }
 }
 

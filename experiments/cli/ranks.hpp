@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "experiments/cluster/team.hpp"
+#include "experiments/cluster/workers.hpp"
 
 namespace carom::cli {
 
@@ -18,12 +18,12 @@ class Ranks {
   /// Whether this process is to run the command.
   [[nodiscard]] bool leads() const { return leads_; }
   /// Null where there are no other ranks.
-  [[nodiscard]] Team* team() { return team_ ? &*team_ : nullptr; }
+  [[nodiscard]] Workers* workers() { return workers_ ? &*workers_ : nullptr; }
 
  private:
   bool leads_ = true;
-  std::optional<Post> post_;
-  std::optional<Team> team_;
+  std::optional<Messenger> messenger_;
+  std::optional<Workers> workers_;
 };
 
 }  // namespace carom::cli

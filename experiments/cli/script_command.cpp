@@ -28,7 +28,7 @@ int script_command(const Command& command, const Arguments& arguments) {
   std::optional<Console> console(std::in_place, !arguments.has("quiet"));
   const ScriptOutcome outcome = run_script(
       script, folder, overrides_of(arguments), Console::progress(), console->notes(),
-      {arguments.has("resume"), arguments.has("quiet"), console->notes()}, arguments.team);
+      {arguments.has("resume"), arguments.has("quiet"), console->notes()}, arguments.workers);
   console.reset();
 
   std::vector<std::vector<std::string>> lines{
@@ -60,7 +60,7 @@ int scripts_command(const Command& /*command*/, const Arguments& arguments) {
 int replay_command(const Command& command, const Arguments& arguments) {
   std::optional<Console> console(std::in_place, !arguments.has("quiet"));
   const ReplayOutcome outcome = replay(only_word(command, arguments), overrides_of(arguments),
-                                       Console::progress(), console->notes(), arguments.team);
+                                       Console::progress(), console->notes(), arguments.workers);
   console.reset();
   if (outcome.interrupted) return interrupted;
 

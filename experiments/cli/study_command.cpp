@@ -5,7 +5,7 @@
 #include "experiments/cli/commands.hpp"
 #include "experiments/cli/console.hpp"
 #include "experiments/cluster/launcher.hpp"
-#include "experiments/cluster/team.hpp"
+#include "experiments/cluster/workers.hpp"
 #include "experiments/output/formats.hpp"
 #include "experiments/report/gnuplot.hpp"
 #include "experiments/resume/saved_work.hpp"
@@ -127,7 +127,7 @@ std::string title_of(const Study& study) {
 int study_command(const Command& command, const Arguments& arguments) {
   Request request = request_of(command, arguments);
   const bool saves = saves_work(request.kind, arguments);
-  Files files({}, saves || arguments.team != nullptr);
+  Files files({}, saves || arguments.workers != nullptr);
   const std::shared_ptr<const Model> model = load_model(request.model, files);
   if (arguments.has("plot")) record_for_default_plot(model->info(), request);
   const Study study(request, model, files);
@@ -142,7 +142,7 @@ int study_command(const Command& command, const Arguments& arguments) {
                                      [&](const std::string& note) { console->notes()(note); }});
     drafts = std::bind_front(&SavedWork::draft_for, &*saved);
   }
-  if (arguments.team != nullptr) arguments.team->share(files.texts());
+  if (arguments.workers != nullptr) arguments.workers->share(files.texts());
   files.forget_texts();
   OutputFiles outputs(files.paths(), drafts);
   Sinks sinks;
@@ -168,7 +168,7 @@ int study_command(const Command& command, const Arguments& arguments) {
   console.emplace(!arguments.has("quiet") && !scrolls);
   if (saved) saved->begin();
   Outcome outcome = study.run(sinks, Console::progress(), console->notes(),
-                              {arguments.team, saved ? &*saved : nullptr});
+                              {arguments.workers, saved ? &*saved : nullptr});
   if (animation != nullptr && !outcome.interrupted) {
     try {
       Control& control = Console::progress().control;

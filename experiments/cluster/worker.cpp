@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "experiments/cluster/team.hpp"
+#include "experiments/cluster/workers.hpp"
 #include "experiments/output/formats.hpp"
 #include "experiments/studies/chunk.hpp"
 #include "experiments/studies/study.hpp"
@@ -13,13 +13,13 @@ namespace carom {
 namespace {
 
 template <class Action>
-void reporting_errors(Post& post, const Action& action) {
+void reporting_errors(Messenger& messenger, const Action& action) {
   try {
     action();
   } catch (const std::bad_alloc&) {
-    post.send({0, Topic::error, "out of memory"});
+    messenger.send({0, Topic::error, "out of memory"});
   } catch (const std::exception& error) {
-    post.send({0, Topic::error, error.what()});
+    messenger.send({0, Topic::error, error.what()});
   }
 }
 
@@ -45,8 +45,8 @@ class Encoders {
 /// This rank's part in one study.
 class Shift {
  public:
-  Shift(Post& post, Brief brief, Files files)
-      : post_(post),
+  Shift(Messenger& messenger, Brief brief, Files files)
+      : messenger_(messenger),
         brief_(std::move(brief)),
         study_(brief_.request, files),
         pipeline_{study_.simulation(), study_.design(), brief_.wanted} {
@@ -58,7 +58,7 @@ class Shift {
     pipeline_.label_records = true;
     control_.listener = [this](const std::string& line) {
       const std::lock_guard lock(mutex_);
-      if (said_.insert(line).second) post_.send({0, Topic::remark, line});
+      if (said_.insert(line).second) messenger_.send({0, Topic::remark, line});
     };
   }
   Shift(const Shift&) = delete;
@@ -77,7 +77,7 @@ class Shift {
     unpack(letter.bytes, span.first, span.count);
     change([&] { queue_.push_back(span); });
     if (threads_.size() < brief_.request.threads) {
-      threads_.emplace_back([this] { reporting_errors(post_, [&] { work(); }); });
+      threads_.emplace_back([this] { reporting_errors(messenger_, [&] { work(); }); });
     }
   }
 
@@ -106,19 +106,19 @@ class Shift {
       chunk.assign(queue_.front().first, queue_.front().count);
       queue_.pop_front();
       lock.unlock();
-      if (chunk.compute()) post_.send({0, Topic::rows, chunk.ship(true)});
-      std::this_thread::yield();  // The post may share this core.
+      if (chunk.compute()) messenger_.send({0, Topic::rows, chunk.ship(true)});
+      std::this_thread::yield();  // The messenger may share this core.
     }
   }
 
   void spill(Chunk& chunk) {
-    post_.send({0, Topic::records, chunk.ship(false)});
+    messenger_.send({0, Topic::records, chunk.ship(false)});
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [&] { return control_.stop || written_.erase(chunk.first()) > 0; });
     control_.check();
   }
 
-  Post& post_;
+  Messenger& messenger_;
   const Brief brief_;
   const Study study_;
   Encoders encoders_;
@@ -135,17 +135,18 @@ class Shift {
 
 }  // namespace
 
-void serve(Post& post, const std::vector<std::string>& words, const std::atomic<bool>& signalled) {
-  post.send({0, Topic::hello, pack(Hello::here(words))});
+void serve(Messenger& messenger, const std::vector<std::string>& words,
+           const std::atomic<bool>& signalled) {
+  messenger.send({0, Topic::hello, pack(Hello::here(words))});
   Files::Texts texts;
   std::optional<Shift> shift;
   for (bool told = false;;) {
-    const std::optional<Letter> letter = post.receive(std::chrono::milliseconds(50));
-    if (signalled && !std::exchange(told, true)) post.send({0, Topic::stop});
+    const std::optional<Letter> letter = messenger.receive(std::chrono::milliseconds(50));
+    if (signalled && !std::exchange(told, true)) messenger.send({0, Topic::stop});
     if (!letter) continue;
     if (letter->topic == Topic::goodbye) return;
     if (letter->topic == Topic::error) throw_error_of(*letter);
-    reporting_errors(post, [&] {
+    reporting_errors(messenger, [&] {
       if (letter->topic == Topic::input) {
         Setting file;
         unpack(letter->bytes, file);
@@ -153,7 +154,7 @@ void serve(Post& post, const std::vector<std::string>& words, const std::atomic<
       } else if (letter->topic == Topic::study) {
         Brief brief;
         unpack(letter->bytes, brief);
-        shift.emplace(post, std::move(brief), Files(&texts));
+        shift.emplace(messenger, std::move(brief), Files(&texts));
       } else if (letter->topic == Topic::end) {
         shift.reset();
       } else if (shift) {

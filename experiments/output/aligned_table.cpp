@@ -60,7 +60,7 @@ class TableWriter final : public Sink {
     release();
   }
 
-  void keep(Archive& archive) override { archive(held_, widths_); }
+  void serialize(Archive& archive) override { archive(held_, widths_); }
   [[nodiscard]] OutputFile* file() const override { return &file_; }
 
  private:

@@ -14,7 +14,7 @@
 namespace carom {
 
 /// Either writes or reads the values that it is given, so one list of members serves both ways.
-/// A class offers that list as `void keep(Archive&)`.
+/// A class offers that list as `void serialize(Archive&)`.
 class Archive {
  public:
   Archive() = default;
@@ -33,8 +33,8 @@ class Archive {
  private:
   template <class Value>
   void pass(Value& value) {
-    if constexpr (requires { value.keep(*this); }) {
-      value.keep(*this);
+    if constexpr (requires { value.serialize(*this); }) {
+      value.serialize(*this);
     } else if constexpr (std::is_trivially_copyable_v<Value>) {
       copy(&value, sizeof value);
     } else {

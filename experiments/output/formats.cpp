@@ -100,7 +100,7 @@ class CsvWriter final : public TextWriter {
 
   void take(const Table& /*block*/, std::string_view bytes) override { file_.write(bytes); }
 
-  void keep(Archive& /*archive*/) override {}
+  void serialize(Archive& /*archive*/) override {}
   [[nodiscard]] std::optional<Format> encoding() const override { return Format::csv; }
 };
 
@@ -124,7 +124,7 @@ class JsonWriter final : public TextWriter {
 
   void close() override { file_.write("\n]\n"); }
 
-  void keep(Archive& archive) override { archive(first_); }
+  void serialize(Archive& archive) override { archive(first_); }
   [[nodiscard]] std::optional<Format> encoding() const override { return Format::json; }
 
  private:

@@ -59,7 +59,7 @@ class FrameWriter final : public Sink {
   }
 
   void take(const Table& /*block*/, std::string_view bytes) override { file_.write(bytes); }
-  void keep(Archive& /*archive*/) override {}
+  void serialize(Archive& /*archive*/) override {}
   [[nodiscard]] OutputFile* file() const override { return &file_; }
   [[nodiscard]] std::optional<Format> encoding() const override { return format_; }
 

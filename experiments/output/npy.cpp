@@ -82,7 +82,7 @@ class NpyWriter final : public Sink {
     }
   }
 
-  void keep(Archive& archive) override { archive(rows_); }
+  void serialize(Archive& archive) override { archive(rows_); }
   [[nodiscard]] OutputFile* file() const override { return &file_; }
   [[nodiscard]] std::optional<Format> encoding() const override { return Format::npy; }
 

@@ -39,7 +39,7 @@ class OutputFile {
  public:
   /// How far a lasting draft had come.
   struct Mark {
-    void keep(Archive& archive) { archive(size, digest, head); }
+    void serialize(Archive& archive) { archive(size, digest, head); }
 
     std::uint64_t size = 0;
     std::string digest;

@@ -30,7 +30,7 @@ class Sink {
   virtual void close() {}
 
   /// Saves or restores all that take() has changed, apart from the bytes in file().
-  virtual void keep(Archive& archive) = 0;
+  virtual void serialize(Archive& archive) = 0;
   [[nodiscard]] virtual OutputFile* file() const { return nullptr; }
   /// The format that encode() writes, if take() needs only those bytes and the number of rows.
   /// Another rank can then encode for it.
@@ -53,7 +53,7 @@ class Collector : public Sink {
 
   void open(const std::vector<Column>& names, std::optional<std::uint64_t> rows) override;
   void take(const Table& block, std::string_view bytes) override;
-  void keep(Archive& archive) override { archive(table, rows_seen); }
+  void serialize(Archive& archive) override { archive(table, rows_seen); }
 
   /// The values in the column `name`. Throws InputError.
   [[nodiscard]] const std::vector<double>& operator[](std::string_view name) const {

@@ -41,7 +41,7 @@ class PlotData final : public Sink {
   void open(const std::vector<Column>& /*columns*/,
             std::optional<std::uint64_t> /*rows*/) override {}
   void take(const Table& block, std::string_view bytes) override;
-  void keep(Archive& archive) override {
+  void serialize(Archive& archive) override {
     for (Series& series : series_) archive(series.values);
     archive(tickets_, highest_ticket_, rows_seen_);
   }

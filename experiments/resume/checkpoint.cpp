@@ -67,7 +67,7 @@ bool Checkpoint::restore_from(std::size_t slot) {
     found.push_back(std::move(*bytes));
   }
   for (std::size_t i = 0; i < files_.size(); ++i) files_[i]->go_on(marks[i], std::move(found[i]));
-  for (Sink* sink : sinks_) sink->keep(archive);
+  for (Sink* sink : sinks_) sink->serialize(archive);
   rest_(archive);
   return true;
 }
@@ -92,7 +92,7 @@ void Checkpoint::save(std::uint64_t done, bool durable) {
   for (OutputFile* file : files_) marks.push_back(file->mark(durable));
   Archive archive;
   archive(done, marks);
-  for (Sink* sink : sinks_) sink->keep(archive);
+  for (Sink* sink : sinks_) sink->serialize(archive);
   rest_(archive);
   std::size_t slot = durable ? SavedWork::first_durable_slot : 0;
   if (done_.at(slot + 1) < done_.at(slot)) ++slot;

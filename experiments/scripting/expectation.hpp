@@ -28,7 +28,7 @@ class ExpectationCheck final : public Sink {
   void open(const std::vector<Column>& /*columns*/,
             std::optional<std::uint64_t> /*rows*/) override {}
   void take(const Table& block, std::string_view bytes) override;
-  void keep(Archive& archive) override { archive(matches_, worst_miss_, found_); }
+  void serialize(Archive& archive) override { archive(matches_, worst_miss_, found_); }
 
   [[nodiscard]] Stream stream() const { return expectation_.stream; }
   [[nodiscard]] Comparison result() const;

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "experiments/animation/formats.hpp"
-#include "experiments/cluster/team.hpp"
+#include "experiments/cluster/workers.hpp"
 #include "experiments/output/formats.hpp"
 #include "experiments/report/gnuplot.hpp"
 #include "experiments/scripting/library.hpp"
@@ -23,16 +23,16 @@ constexpr std::size_t rows_in_report = 30;
 /// Runs one study into its tables, and puts their hashes into the manifest.
 Outcome run_tables(const ScriptStudy& entry, Sinks& sinks, const fs::path& folder,
                    OutputFiles& outputs, Manifest& manifest, Progress& progress, const Notes& notes,
-                   Means means) {
+                   Resources resources) {
   std::vector<OutputFile*> files;
   for (const auto& [stream, name, format] : entry.tables) {
     sinks.add(stream, make_writer(format, *files.emplace_back(&outputs.open(folder / name))));
   }
   // What has gone into a device or a pipe cannot be taken up again.
   if (std::ranges::any_of(files, [](const OutputFile* file) { return file->draft().empty(); })) {
-    means.saved = nullptr;
+    resources.saved = nullptr;
   }
-  const Outcome outcome = entry.study.run(sinks, progress, notes, means);
+  const Outcome outcome = entry.study.run(sinks, progress, notes, resources);
   manifest.seeds[entry.name] = entry.study.request().options.seed;
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (outcome.interrupted && outcome.rows == 0) {
@@ -49,12 +49,12 @@ Outcome run_tables(const ScriptStudy& entry, Sinks& sinks, const fs::path& folde
 class ScriptRun {
  public:
   ScriptRun(Script& script, const Files& files, const fs::path& folder, Progress& progress,
-            const Notes& notes, SavedWork& saved, Team* team)
+            const Notes& notes, SavedWork& saved, Workers* workers)
       : script_(script),
         folder_(folder),
         progress_(progress),
         notes_(notes),
-        means_{team, &saved},
+        resources_{workers, &saved},
         outputs_(files.paths(), std::bind_front(&SavedWork::draft_for, &saved)),
         manifest_{std::string(version), script.file, files.texts()},
         report_{script.title, script.about,
@@ -72,16 +72,16 @@ class ScriptRun {
   ScriptOutcome run() {
     OutputFile& report = outputs_.open(folder_ / "report.html");
     OutputFile& manifest = outputs_.open(folder_ / manifest_name);
-    means_.saved->begin();
+    resources_.saved->begin();
     for (ScriptStudy& entry : script_.studies) {
       if (!outcome_.interrupted) run_study(entry);
-      ++means_.number;
+      ++resources_.number;
     }
     if (outcome_.interrupted && report_.sections.empty()) return outcome_;
     report.write(to_html(report_));
     manifest.write(to_json(manifest_));
     outputs_.commit();
-    if (!outcome_.interrupted) means_.saved->complete();
+    if (!outcome_.interrupted) resources_.saved->complete();
     return outcome_;
   }
 
@@ -103,7 +103,7 @@ class ScriptRun {
           section.notes.push_back(note);
           notes_(entry.name + ": " + note);
         },
-        means_);
+        resources_);
     for (const ResultFile& table : entry.tables) section.files.push_back(table.name);
     outcome_.failed = outcome_.failed || outcome.failed;
     outcome_.interrupted = outcome.interrupted;
@@ -165,7 +165,7 @@ class ScriptRun {
   const fs::path& folder_;
   Progress& progress_;
   const Notes& notes_;
-  Means means_;
+  Resources resources_;
   OutputFiles outputs_;
   Manifest manifest_;
   Report report_;
@@ -182,7 +182,7 @@ std::string ScriptOutcome::Finding::complaint() const {
 
 ScriptOutcome run_script(const fs::path& script, const fs::path& folder,
                          const std::vector<Setting>& overrides, Progress& progress,
-                         const Notes& notes, const SavedWork::Options& saving, Team* team) {
+                         const Notes& notes, const SavedWork::Options& saving, Workers* workers) {
   ScriptSource source = find_script(script);
   Files& files = source.files;
   Script checked = read_script(source.file, files, overrides);
@@ -196,12 +196,12 @@ ScriptOutcome run_script(const fs::path& script, const fs::path& folder,
     identity.add_text(entry.study.request().model, entry.study.model().info().source);
   }
   SavedWork saved(folder / ".resume", folder, std::move(identity), saving);
-  if (team != nullptr) team->share(files.texts());
-  return ScriptRun(checked, files, folder, progress, notes, saved, team).run();
+  if (workers != nullptr) workers->share(files.texts());
+  return ScriptRun(checked, files, folder, progress, notes, saved, workers).run();
 }
 
 ReplayOutcome replay(const fs::path& folder_or_manifest, const std::vector<Setting>& overrides,
-                     Progress& progress, const Notes& notes, Team* team) {
+                     Progress& progress, const Notes& notes, Workers* workers) {
   const fs::path path = fs::is_directory(folder_or_manifest) ? folder_or_manifest / manifest_name
                                                              : folder_or_manifest;
   if (path.extension() == ".toml") refuse("replay takes the folder of the results, not the script");
@@ -214,14 +214,14 @@ ReplayOutcome replay(const fs::path& folder_or_manifest, const std::vector<Setti
   const Script script =
       at_place(path.string(), [&] { return read_script(stored.script, files, overrides); });
 
-  if (team != nullptr) team->share(stored.inputs);
+  if (workers != nullptr) workers->share(stored.inputs);
   const Notes unheard = [](const std::string&) {};
   Manifest fresh;
   for (const ScriptStudy& entry : script.studies) {
     const ScratchFolder scratch;
     OutputFiles outputs({});
     Sinks sinks;
-    if (run_tables(entry, sinks, scratch.path(), outputs, fresh, progress, unheard, {team})
+    if (run_tables(entry, sinks, scratch.path(), outputs, fresh, progress, unheard, {workers})
             .interrupted) {
       return {{}, true};
     }

@@ -28,7 +28,7 @@ struct ScriptOutcome {
 /// there changes unless all can be written. Throws InputError before anything runs, or OutputError.
 ScriptOutcome run_script(const std::filesystem::path& script, const std::filesystem::path& folder,
                          const std::vector<Setting>& overrides, Progress& progress,
-                         const Notes& notes, const SavedWork::Options& saving, Team* team);
+                         const Notes& notes, const SavedWork::Options& saving, Workers* workers);
 
 struct ReplayOutcome {
   struct Result {
@@ -43,6 +43,6 @@ struct ReplayOutcome {
 /// Runs a script again from its manifest alone, and compares hashes. Writes nothing that stays.
 ReplayOutcome replay(const std::filesystem::path& folder_or_manifest,
                      const std::vector<Setting>& overrides, Progress& progress, const Notes& notes,
-                     Team* team);
+                     Workers* workers);
 
 }  // namespace carom

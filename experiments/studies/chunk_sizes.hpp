@@ -16,7 +16,7 @@ class ChunkSizes {
   void learn(std::size_t runs, const Chunk::Cost& cost);
   /// `left` is how many runs no chunk has yet.
   [[nodiscard]] std::size_t next(std::uint64_t left) const;
-  /// How many chunks a thread on another rank needs in hand, not to wait for the post.
+  /// How many chunks a thread on another rank needs in hand, not to wait for its letters.
   [[nodiscard]] std::size_t ahead(std::uint64_t left) const;
 
  private:

@@ -15,7 +15,7 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
-#include "experiments/cluster/team.hpp"
+#include "experiments/cluster/workers.hpp"
 #include "experiments/studies/chunk.hpp"
 #include "experiments/studies/chunk_sizes.hpp"
 
@@ -50,7 +50,7 @@ class Dispatch {
       Lock lock(mutex_);
       wait_until(lock, [&] { return delivered_ == pipeline_.design.runs; });
       lock.unlock();
-      pipeline_.team->end();
+      pipeline_.workers->end();
       listener.join();
     }
     if (error_) {
@@ -133,8 +133,8 @@ class Dispatch {
   }
 
   void listen() {
-    for (Post& post = pipeline_.team->post();;) {
-      const std::optional<Letter> letter = post.receive(patience);
+    for (Messenger& messenger = pipeline_.workers->messenger();;) {
+      const std::optional<Letter> letter = messenger.receive(patience);
       if (letter && letter->topic == Topic::end) return;
       if (letter) guarded([&] { take(*letter); });
     }
@@ -180,13 +180,14 @@ class Dispatch {
 
   // The ranks take turns, so that a few chunks spread over all of them.
   void supply_ranks() {
-    const int workers = static_cast<int>(threads_.size()) - 1;
-    for (int passed = 0; passed < workers; ++passed) {
+    const int others = static_cast<int>(threads_.size()) - 1;
+    for (int passed = 0; passed < others; ++passed) {
       if (left() == 0 || !has_room() || progress_.control.stop) return;
-      turn_ = turn_ % workers + 1;
+      turn_ = turn_ % others + 1;
       if (in_hand_[turn_] >= threads_[turn_] * sizes_.ahead(left())) continue;
       const Chunk& chunk = assign(turn_).chunk;
-      pipeline_.team->post().send({turn_, Topic::chunk, pack(chunk.first(), chunk.count())});
+      pipeline_.workers->messenger().send(
+          {turn_, Topic::chunk, pack(chunk.first(), chunk.count())});
       passed = -1;
     }
   }
@@ -218,7 +219,7 @@ class Dispatch {
     if (midway_) {
       slot.stage = Stage::computing;
       if (slot.rank != 0) {
-        pipeline_.team->post().send({slot.rank, Topic::go_on, pack(slot.chunk.first())});
+        pipeline_.workers->messenger().send({slot.rank, Topic::go_on, pack(slot.chunk.first())});
       }
     } else {
       progress_.done = delivered_ = end;
@@ -255,8 +256,8 @@ std::uint64_t Pipeline::run(Progress& progress) const {
   progress.done = first;
   progress.total = design.runs;
   std::vector<unsigned> by_rank{1};
-  if (design.runs - first > 1 && team != nullptr) {
-    by_rank = team->begin(*request, *this);
+  if (design.runs - first > 1 && workers != nullptr) {
+    by_rank = workers->begin(*request, *this);
   } else if (design.runs - first > 1) {
     by_rank = {threads > 0 ? threads : static_cast<unsigned>(tbb::info::default_concurrency())};
   }

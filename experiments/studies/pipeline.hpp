@@ -12,7 +12,7 @@
 
 namespace carom {
 
-class Team;
+class Workers;
 
 /// What a progress display reads, and how it stops the work.
 struct Progress {
@@ -41,7 +41,7 @@ struct Pipeline {
   /// Called when the sinks hold exactly the first `done` runs: after each chunk, and at the end.
   std::function<void(std::uint64_t done, bool last)> on_boundary{};
   /// Other ranks, and the request from which they make the same simulation and design.
-  Team* team = nullptr;
+  Workers* workers = nullptr;
   const Request* request = nullptr;
 
   /// Returns how many runs were finished, which is all unless the control stopped it.

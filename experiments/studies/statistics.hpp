@@ -21,7 +21,9 @@ class StreamQuantile {
 
   void add(std::span<const double> values);
   [[nodiscard]] double value();
-  void keep(Archive& archive) { archive(low_, high_, count_, below_, at_low_, at_high_, inside_); }
+  void serialize(Archive& archive) {
+    archive(low_, high_, count_, below_, at_low_, at_high_, inside_);
+  }
 
  private:
   void narrow();
@@ -49,7 +51,7 @@ class StreamStatistics {
   /// Missing values are left out.
   void add(std::span<const double> values);
   [[nodiscard]] Statistics result();
-  void keep(Archive& archive) {
+  void serialize(Archive& archive) {
     archive(block_, lower_, upper_, count_, mean_, squares_, min_, max_);
   }
 

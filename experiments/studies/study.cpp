@@ -51,7 +51,7 @@ class FailureLog {
     notes_(fmt::format("{} failed {}: {}", run, when, failure.cause));
   }
 
-  void keep(Archive& archive) { archive(count_); }
+  void serialize(Archive& archive) { archive(count_); }
 
   /// Returns whether any run failed.
   [[nodiscard]] bool close() const {
@@ -98,7 +98,7 @@ class Study::Remarks {
   ~Remarks() { control_.listener = nullptr; }
 
   /// A resumed study says again what it had said.
-  void keep(Archive& archive) {
+  void serialize(Archive& archive) {
     std::unique_lock lock(mutex_);
     std::vector<std::string> lines = in_order_;
     lock.unlock();
@@ -253,10 +253,10 @@ std::vector<Column> Study::columns(Stream stream) const {
 }
 
 Outcome Study::run(const Sinks& sinks, Progress& progress, const Notes& notes,
-                   const Means& means) const {
+                   const Resources& resources) const {
   Remarks remarks(progress.control, notes);
-  return target_ ? solve(sinks, progress, remarks, means)
-                 : run_design(design_, sinks, progress, remarks, means);
+  return target_ ? solve(sinks, progress, remarks, resources)
+                 : run_design(design_, sinks, progress, remarks, resources);
 }
 
 void Study::show(Camera& camera, Control& control) const {
@@ -266,14 +266,14 @@ void Study::show(Camera& camera, Control& control) const {
 }
 
 Outcome Study::run_pipeline(Pipeline pipeline, const std::vector<Sink*>& sinks, Progress& progress,
-                            Remarks& remarks, const Means& means) const {
+                            Remarks& remarks, const Resources& resources) const {
   FailureLog failures(varied_columns(), remarks.notes);
   pipeline.on_failure = std::ref(failures);
-  pipeline.team = means.team;
+  pipeline.workers = resources.workers;
   pipeline.request = &request_;
   std::optional<Checkpoint> saving;
-  if (means.saved != nullptr && pipeline.camera == nullptr) {
-    saving.emplace(*means.saved, means.number, pipeline.design.runs, sinks,
+  if (resources.saved != nullptr && pipeline.camera == nullptr) {
+    saving.emplace(*resources.saved, resources.number, pipeline.design.runs, sinks,
                    [&](Archive& archive) { archive(failures, remarks); });
     pipeline.first = saving->restore();
     pipeline.on_boundary = [&](std::uint64_t done, bool last) { saving->offer(done, last); };
@@ -283,7 +283,7 @@ Outcome Study::run_pipeline(Pipeline pipeline, const std::vector<Sink*>& sinks, 
 }
 
 Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& progress,
-                          Remarks& remarks, const Means& means) const {
+                          Remarks& remarks, const Resources& resources) const {
   std::vector<Sink*> all = sinks[Stream::rows];
   Summary summary(row_columns(), varied_count());
   if (!sinks[Stream::summary].empty()) all.push_back(&summary);
@@ -299,7 +299,7 @@ Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& pr
     for (Sink* sink : sinks[stream]) all.emplace_back(sink)->open(columns(stream), std::nullopt);
   }
 
-  const Outcome outcome = run_pipeline(pipeline, all, progress, remarks, means);
+  const Outcome outcome = run_pipeline(pipeline, all, progress, remarks, resources);
   for (Sink* sink : all) sink->close();
   if (!sinks[Stream::summary].empty()) {
     const Table table = summary.table();
@@ -309,7 +309,7 @@ Outcome Study::run_design(const Design& design, const Sinks& sinks, Progress& pr
 }
 
 Outcome Study::solve(const Sinks& sinks, Progress& progress, Remarks& remarks,
-                     const Means& means) const {
+                     const Resources& resources) const {
   const Notes& notes = remarks.notes;
   std::vector<Column> scan_columns = varied_columns();
   for (const std::size_t index : target_->wanted) scan_columns.push_back(layout().outputs[index]);
@@ -318,7 +318,7 @@ Outcome Study::solve(const Sinks& sinks, Progress& progress, Remarks& remarks,
   const std::vector<Sink*> scan_sinks{&scan};
   const Outcome scanned =
       run_pipeline({*simulation_, design_, target_->wanted, request_.threads, scan_sinks},
-                   scan_sinks, progress, remarks, means);
+                   scan_sinks, progress, remarks, resources);
   if (scanned.interrupted) return {.interrupted = true};
 
   Roots roots;

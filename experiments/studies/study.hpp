@@ -70,8 +70,8 @@ using Notes = std::function<void(const std::string&)>;
 class SavedWork;
 
 /// What a long study can draw on.
-struct Means {
-  Team* team = nullptr;        ///< Its workers have the input files.
+struct Resources {
+  Workers* workers = nullptr;  ///< Its workers have the input files.
   SavedWork* saved = nullptr;  ///< The files of the sinks have its lasting drafts.
   std::size_t number = 0;      ///< Tells the study from others in the same saved work.
 };
@@ -95,7 +95,7 @@ class Study {
 
   /// Opens, fills and closes the sinks. Throws OutputError.
   Outcome run(const Sinks& sinks, Progress& progress, const Notes& notes,
-              const Means& means = {}) const;
+              const Resources& resources = {}) const;
 
   /// Repeats the run of a study that asks to animate, for a camera alone. Throws Interrupted.
   void show(Camera& camera, Control& control) const;
@@ -110,11 +110,12 @@ class Study {
   [[nodiscard]] std::vector<Column> varied_columns() const;
   [[nodiscard]] std::vector<Column> row_columns() const;
   Outcome run_design(const Design& design, const Sinks& sinks, Progress& progress, Remarks& remarks,
-                     const Means& means) const;
-  Outcome solve(const Sinks& sinks, Progress& progress, Remarks& remarks, const Means& means) const;
+                     const Resources& resources) const;
+  Outcome solve(const Sinks& sinks, Progress& progress, Remarks& remarks,
+                const Resources& resources) const;
   /// `sinks` are all those of the pipeline. Returns a `rows` of the runs finished.
   Outcome run_pipeline(Pipeline pipeline, const std::vector<Sink*>& sinks, Progress& progress,
-                       Remarks& remarks, const Means& means) const;
+                       Remarks& remarks, const Resources& resources) const;
 
   Request request_;
   std::shared_ptr<const Model> model_;

@@ -34,7 +34,7 @@ class Summary final : public Sink {
     }
   }
 
-  void keep(Archive& archive) override {
+  void serialize(Archive& archive) override {
     for (StreamStatistics& statistics : statistics_) archive(statistics);
   }
 

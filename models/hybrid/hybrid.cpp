@@ -1,7 +1,7 @@
 // A compiled definition behind the Model interface.
 #include <algorithm>
 
-#include "models/hybrid/constants.hpp"
+#include "models/hybrid/run/constants.hpp"
 #include "models/input/error.hpp"
 #include "models/precision.hpp"
 
@@ -12,7 +12,7 @@ constexpr unsigned most_digits = 1000;
 
 class HybridSimulation final : public Simulation {
  public:
-  HybridSimulation(std::shared_ptr<const Compiled> model, const Setup& setup)
+  HybridSimulation(std::shared_ptr<const ModelCode> model, const Setup& setup)
       : plan_(std::move(model), setup) {
     const RunOptions& options = setup.options;
 
@@ -64,7 +64,7 @@ class HybridSimulation final : public Simulation {
 class HybridModel final : public Model {
  public:
   HybridModel(const Definition& definition, FastPath fast_path)
-      : compiled_(std::make_shared<Compiled>(definition, fast_path)) {
+      : compiled_(std::make_shared<ModelCode>(definition, fast_path)) {
     const Plan check_of_defaults(compiled_, {});
   }
 
@@ -76,7 +76,7 @@ class HybridModel final : public Model {
   }
 
  private:
-  std::shared_ptr<const Compiled> compiled_;
+  std::shared_ptr<const ModelCode> compiled_;
 };
 
 }  // namespace

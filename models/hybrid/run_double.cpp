@@ -5,8 +5,8 @@ namespace carom::hybrid {
 void check_start(const Plan& plan, std::span<const Cells> inputs, std::size_t run) {
   Control control;
   Runs runs{0, inputs, {}, {}, control};
-  Batch<double> batch(plan, runs);
-  Run<double>(batch, nullptr).start(run);
+  Workload<double> workload(plan, runs);
+  Run<double>(workload, nullptr).start(run);
 }
 
 std::size_t lanes_of(const Plan& plan) {
@@ -26,9 +26,9 @@ std::size_t lanes_of(const Plan& plan) {
 }
 
 void run_batch(const Plan& plan, Runs& runs) {
-  Batch<double> batch(plan, runs);
-  if (runs.count > 1 && lanes_of(plan) > 1) return Pool(batch).run_all();
-  run_one_by_one(batch);
+  Workload<double> workload(plan, runs);
+  if (runs.count > 1 && lanes_of(plan) > 1) return Pool(workload).run_all();
+  run_one_by_one(workload);
 }
 
 }  // namespace carom::hybrid

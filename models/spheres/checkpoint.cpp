@@ -96,7 +96,7 @@ State outline_checkpoint(const ParticleFile& file) {
 
 void fill_checkpoint(const ParticleFile& file, State& state, Simd level) {
   state.bodies = file.state.bodies;
-  state.dossiers = file.state.dossiers;
+  state.details = file.state.details;
   state.origins = file.state.origins;
   for (std::size_t i = 0; i < state.size(); ++i) {
     if (!(state.bodies[i].clock >= 0 && state.bodies[i].clock <= state.epoch.now))

@@ -73,7 +73,7 @@ class Run {
     } catch (const RunFailure& failure) {
       throw RunFailure(missing, std::string("in the warm-up, ") + failure.what());
     }
-    for (Dossier& dossier : state_.dossiers) dossier.image = {};
+    for (BodyDetails& detail : state_.details) detail.image = {};
     start_clock(state_);
   }
 

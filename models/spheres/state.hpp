@@ -51,7 +51,7 @@ struct alignas(64) Body {
 };
 
 /// The rest of a body, in a second line.
-struct alignas(64) Dossier {
+struct alignas(64) BodyDetails {
   double mass = 1;
   double last_collision = -1e300;
   std::array<std::int32_t, 3> image{};
@@ -66,9 +66,9 @@ struct alignas(64) Dossier {
   BodyId partner = 0;
 };
 
-inline void wrap(const Periods& periods, std::size_t dim, Body& body, Dossier& dossier) {
+inline void wrap(const Periods& periods, std::size_t dim, Body& body, BodyDetails& detail) {
   for (std::size_t k = 0; k < dim; ++k)
-    dossier.image[k] += static_cast<std::int32_t>(periods.wrap(k, body.x[k]));
+    detail.image[k] += static_cast<std::int32_t>(periods.wrap(k, body.x[k]));
 }
 
 struct Integrals {
@@ -140,7 +140,7 @@ struct State {
   std::uint64_t seed = 0;
   std::uint64_t replica = 0;
   LargeVector<Body> bodies;
-  LargeVector<Dossier> dossiers;
+  LargeVector<BodyDetails> details;
   std::vector<Vector> origins;  ///< Where each was at t = 0. Empty until the clock has started.
   Epoch epoch;
   Tally tally;

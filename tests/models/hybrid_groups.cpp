@@ -1,5 +1,5 @@
 // A large model that falls apart runs as groups, and nothing of that may show.
-#include "models/hybrid/compile/system.hpp"
+#include "models/hybrid/compile/compiled_model.hpp"
 #include "models/input/files.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/equations.hpp"

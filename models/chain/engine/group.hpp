@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "models/chain/engine/collapse_detector.hpp"
 #include "models/chain/engine/row.hpp"
 #include "models/chain/engine/short_start.hpp"
 #include "models/chain/engine/soft_landing.hpp"
-#include "models/chain/engine/watch.hpp"
 
 namespace carom::chain {
 
@@ -36,7 +36,7 @@ class Group {
   using Site = typename Row<Real>::Site;
 
   /// With `whole`, the group is the whole row. Otherwise it starts closed.
-  Group(Row<Real>& row, bool whole) : row_(row), watch_(row), watching_(row.tracked()) {
+  Group(Row<Real>& row, bool whole) : row_(row), detector_(row), watching_(row.tracked()) {
     if (!whole) {
       stamps_.resize(row.size() + 2);
       return;
@@ -64,7 +64,7 @@ class Group {
     catch_up(j);
     next_ = {Fine(0.0), j};
     cursor_.reset();
-    watch_.end_burst();
+    detector_.end_burst();
   }
 
   /// Starts to load what a collision at gap j will need.
@@ -149,10 +149,10 @@ class Group {
   void collide(Happening<Real>& result, bool detailed) {
     const auto [flight, j] = *next_;
     const bool in_burst = watching_ && is_instant(flight);
-    if (!in_burst) watch_.end_burst();
+    if (!in_burst) detector_.end_burst();
     // A pile that gravity has settled need not collapse again under a blow from outside.
     const auto is_blow = [&, flight = flight, j = j] {
-      return flight > Fine(0.0) && -row_[j].rate > watch_.settling_speed(clock_) * Fine(256.0);
+      return flight > Fine(0.0) && -row_[j].rate > detector_.settling_speed(clock_) * Fine(256.0);
     };
     if (!in_burst || (settled_ && is_blow())) dissolve();
     const bool moved = flight > Fine(0.0);
@@ -172,8 +172,8 @@ class Group {
       after_bonding();
     } else if (row_.collide(j, row_.parameters().law == Law::tc ? now() : clock_)) {
       after_bonding();
-    } else if (in_burst && watch_.note(j, flight, speed)) {
-      suspect_ = watch_.look(j, first_, last_, now());
+    } else if (in_burst && detector_.note(j, flight, speed)) {
+      suspect_ = detector_.look(j, first_, last_, now());
     }
     if (detailed) end_report(result);
 
@@ -191,7 +191,7 @@ class Group {
     after_bonding();
     if (detailed) end_report(result);
     settled_ = suspect_->settles;
-    if (row_.falling()) soft_landing_.begin(watch_.settling_speed(clock_));
+    if (row_.falling()) soft_landing_.begin(detector_.settling_speed(clock_));
     cursor_ = first_;
     suspect_.reset();
   }
@@ -199,7 +199,7 @@ class Group {
   // The sites at the edges may now be inside a body.
   void after_bonding() {
     bonded_ = true;
-    watch_.end_burst();
+    detector_.end_burst();
     if (first_ < row_[0].other_end) first_ = row_[0].other_end;
     if (row_.parameters().law == Law::cluster) cursor_ = first_;
     cursor_ = std::max(cursor_.value_or(first_), first_);
@@ -282,7 +282,7 @@ class Group {
   }
 
   Row<Real>& row_;
-  Watch<Real> watch_;
+  CollapseDetector<Real> detector_;
   SoftLanding<Fine> soft_landing_;
   std::vector<Time<Real>> stamps_;  // When each site outside the group was last moved.
   std::size_t first_ = 0;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "kernel/symbolic/graph.hpp"
-#include "models/hybrid/compile/formula.hpp"
+#include "models/hybrid/language/formula.hpp"
 
 namespace carom::hybrid {
 

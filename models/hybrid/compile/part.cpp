@@ -2,8 +2,8 @@
 #include <set>
 
 #include "models/hybrid/compile/lowering.hpp"
+#include "models/hybrid/compile/mechanism.hpp"
 #include "models/hybrid/compile/part_draft.hpp"
-#include "models/hybrid/mechanism/compiler.hpp"
 #include "models/input/error.hpp"
 
 namespace carom::hybrid {
@@ -11,7 +11,7 @@ namespace {
 
 class PartCompiler {
  public:
-  PartCompiler(const PartDraft& draft, System& system)
+  PartCompiler(const PartDraft& draft, CompiledModel& system)
       : draft_(draft),
         mechanism_(draft.definition->mechanism),
         system_(system),
@@ -317,7 +317,7 @@ class PartCompiler {
 
   const PartDraft& draft_;
   const std::optional<Mechanism>& mechanism_;
-  System& system_;
+  CompiledModel& system_;
   std::vector<std::string> scopes_;
   Part part_;
   Lowering free_, shown_;
@@ -370,7 +370,7 @@ std::size_t Part::index_of(std::size_t constant) const {
                                   constants.begin());
 }
 
-Part compile_part(const PartDraft& draft, System& system) {
+Part compile_part(const PartDraft& draft, CompiledModel& system) {
   return PartCompiler(draft, system).compile();
 }
 

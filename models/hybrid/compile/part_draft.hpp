@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "models/hybrid/compile/system.hpp"
+#include "models/hybrid/compile/compiled_model.hpp"
 
 namespace carom::hybrid {
 
@@ -23,6 +23,6 @@ struct PartDraft {
 void overrule(std::vector<Statement>& statements, const std::vector<Statement>& newer);
 
 /// Adds the names of its definitions to the system's. Throws InputError.
-Part compile_part(const PartDraft& draft, System& system);
+Part compile_part(const PartDraft& draft, CompiledModel& system);
 
 }  // namespace carom::hybrid

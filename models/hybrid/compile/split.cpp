@@ -46,7 +46,7 @@ void for_each_formula(const Part& part, Mode& mode, const Visit& visit, const Di
 
 class Splitter {
  public:
-  Splitter(Part& whole, System& system)
+  Splitter(Part& whole, CompiledModel& system)
       : whole_(whole),
         system_(system),
         first_(whole),
@@ -284,7 +284,7 @@ class Splitter {
   }
 
   Part& whole_;
-  System& system_;
+  CompiledModel& system_;
   Members first_;
   Groups groups_;
   std::vector<Place> places_;
@@ -293,7 +293,7 @@ class Splitter {
 
 }  // namespace
 
-std::vector<Place> add_in_groups(Part whole, System& system, Graph& joints) {
+std::vector<Place> add_in_groups(Part whole, CompiledModel& system, Graph& joints) {
   std::vector<Place> places;
   if (whole.events.size() >= fewest_events_to_split) places = Splitter(whole, system).split(joints);
   if (!places.empty()) return places;

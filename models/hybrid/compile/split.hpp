@@ -1,7 +1,7 @@
 // A large part that falls apart runs as several, so that an event costs only what it touches.
 #pragma once
 
-#include "models/hybrid/compile/system.hpp"
+#include "models/hybrid/compile/compiled_model.hpp"
 
 namespace carom::hybrid {
 
@@ -18,6 +18,6 @@ struct Members {
 
 /// Adds the part to the system, whole or as its groups, and returns the place of each member. What
 /// is shown of several groups goes into `joints`, and the index of its place is its node there.
-std::vector<Place> add_in_groups(Part whole, System& system, Graph& joints);
+std::vector<Place> add_in_groups(Part whole, CompiledModel& system, Graph& joints);
 
 }  // namespace carom::hybrid

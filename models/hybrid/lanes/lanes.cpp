@@ -1,8 +1,8 @@
 #include "models/hybrid/lanes/lanes.hpp"
 
-#include "models/hybrid/engine/plain_instant.hpp"
-#include "models/hybrid/engine/stepper.hpp"
-#include "models/hybrid/engine/stride.hpp"
+#include "models/hybrid/events/fast_instant.hpp"
+#include "models/hybrid/integrate/stepper.hpp"
+#include "models/hybrid/integrate/taylor_step.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "models/hybrid/lanes/lanes.cpp"
@@ -17,7 +17,7 @@ namespace carom::hybrid::HWY_NAMESPACE {
 
 std::size_t width(const Regime& /*regime*/) { return 1; }
 std::unique_ptr<Lanes> make(const Part& /*part*/, const Regime& /*regime*/,
-                            const Phase<double>& /*sample*/, const Lanes::Settings& /*settings*/) {
+                            const State<double>& /*sample*/, const Lanes::Settings& /*settings*/) {
   return nullptr;
 }
 
@@ -41,21 +41,21 @@ void for_each_changing(Many& many, One& one, std::size_t contacts, const Visit& 
   each(many.levels, one.levels, one.levels.size());
   each(many.sides, one.sides, one.sides.size());
   each(many.known_roots, one.known_roots, one.known_roots.size());
-  for (std::size_t i = 0; i < one.tallies.size(); ++i) {
-    visit(many.tallies[i].count, one.tallies[i].count);
-    visit(many.tallies[i].last, one.tallies[i].last);
-    visit(many.tallies[i].crowded, one.tallies[i].crowded);
-    visit(many.tallies[i].offset, one.tallies[i].offset);
+  for (std::size_t i = 0; i < one.histories.size(); ++i) {
+    visit(many.histories[i].count, one.histories[i].count);
+    visit(many.histories[i].last, one.histories[i].last);
+    visit(many.histories[i].crowded, one.histories[i].crowded);
+    visit(many.histories[i].offset, one.histories[i].offset);
     if (i >= contacts) continue;
-    visit(many.tallies[i].approach, one.tallies[i].approach);
-    visit(many.tallies[i].restitution, one.tallies[i].restitution);
+    visit(many.histories[i].approach, one.histories[i].approach);
+    visit(many.histories[i].restitution, one.histories[i].restitution);
   }
   for (std::size_t i = 0; i < one.periodic.size(); ++i)
     visit(many.periodic[i].count, one.periodic[i].count);
   visit(many.limit, one.limit);
   visit(many.clock, one.clock);
   visit(many.last_instant, one.last_instant);
-  visit(many.next_scale, one.next_scale);
+  visit(many.next_unit, one.next_unit);
   visit(many.last_step, one.last_step);
   visit(many.stage, one.stage);
   visit(many.trigger, one.trigger);
@@ -93,51 +93,51 @@ class RegimeLanes final : public Lanes {
   using Number = BatchOf<vectors>;
   using Mask = MaskOf<Number>;
 
-  RegimeLanes(const Part& part, const Regime& regime, const Phase<double>& sample,
+  RegimeLanes(const Part& part, const Regime& regime, const State<double>& sample,
               const Settings& settings)
       : part_(part),
         settings_(settings),
         work_(regime, settings.order),
-        stride_(phase_, settings.tolerance, settings.longest_step),
-        instant_(part, phase_) {
-    for (const auto& [many, one] : {std::pair{&phase_.x, &sample.x},
-                                    {&phase_.error, &sample.error},
-                                    {&phase_.largest, &sample.largest},
-                                    {&phase_.before, &sample.before},
-                                    {&phase_.peaks, &sample.peaks},
-                                    {&phase_.levels, &sample.levels},
-                                    {&phase_.sides, &sample.sides},
-                                    {&phase_.known_roots, &sample.known_roots},
-                                    {&phase_.dead_zones, &sample.dead_zones}})
+        step_(state_, settings.tolerance, settings.longest_step),
+        instant_(part, state_) {
+    for (const auto& [many, one] : {std::pair{&state_.x, &sample.x},
+                                    {&state_.error, &sample.error},
+                                    {&state_.largest, &sample.largest},
+                                    {&state_.before, &sample.before},
+                                    {&state_.peaks, &sample.peaks},
+                                    {&state_.levels, &sample.levels},
+                                    {&state_.sides, &sample.sides},
+                                    {&state_.known_roots, &sample.known_roots},
+                                    {&state_.dead_zones, &sample.dead_zones}})
       many->assign(one->size(), Number(0.0));
-    phase_.tallies.resize(sample.tallies.size());
-    phase_.periodic.resize(sample.periodic.size());
+    state_.histories.resize(sample.histories.size());
+    state_.periodic.resize(sample.periodic.size());
     // A lane that is never used then computes with ordinary numbers.
     for (std::size_t lane = 0; lane < Number::lanes; ++lane) RegimeLanes::load(lane, sample);
   }
 
-  [[gnu::flatten]] void load(std::size_t lane, const Phase<double>& phase) override {
+  [[gnu::flatten]] void load(std::size_t lane, const State<double>& state) override {
     const Put<Number> put{lane};
-    for_each_changing(phase_, phase, part_.contacts, put);
+    for_each_changing(state_, state, part_.contacts, put);
     for (const auto& [slot, variable] : work_.regime.tape.steady_inputs) {
-      put(phase_.x[variable], phase.x[variable]);
-      put(phase_.error[variable], phase.error[variable]);
+      put(state_.x[variable], state.x[variable]);
+      put(state_.error[variable], state.error[variable]);
     }
-    for (std::size_t i = 0; i < phase.dead_zones.size(); ++i)
-      put(phase_.dead_zones[i], phase.dead_zones[i]);
-    for (std::size_t i = 0; i < phase.periodic.size(); ++i) {
-      put(phase_.periodic[i].digits, phase.periodic[i].digits);
-      put(phase_.periodic[i].scale, phase.periodic[i].scale);
+    for (std::size_t i = 0; i < state.dead_zones.size(); ++i)
+      put(state_.dead_zones[i], state.dead_zones[i]);
+    for (std::size_t i = 0; i < state.periodic.size(); ++i) {
+      put(state_.periodic[i].digits, state.periodic[i].digits);
+      put(state_.periodic[i].scale, state.periodic[i].scale);
     }
-    put(phase_.appointment, phase.appointment);
-    put(phase_.end, phase.end);
-    put(phase_.start_time, phase.start_time);
-    put(phase_.span, phase.span);
+    put(state_.appointment, state.appointment);
+    put(state_.end, state.end);
+    put(state_.start_time, state.start_time);
+    put(state_.span, state.span);
     has_steady_ = false;
   }
 
-  [[gnu::flatten]] void store(std::size_t lane, Phase<double>& phase) override {
-    for_each_changing(phase_, phase, part_.contacts, Take<Number>{lane});
+  [[gnu::flatten]] void store(std::size_t lane, State<double>& state) override {
+    for_each_changing(state_, state, part_.contacts, Take<Number>{lane});
   }
 
   std::uint64_t advance(std::uint64_t occupied) override {
@@ -154,59 +154,59 @@ class RegimeLanes final : public Lanes {
 
  private:
   [[gnu::flatten, gnu::noinline]] void evaluate() {
-    if (!std::exchange(has_steady_, true)) work_.load_steady(phase_.x, phase_.levels);
-    work_.load_moving(phase_.x);
+    if (!std::exchange(has_steady_, true)) work_.load_steady(state_.x, state_.levels);
+    work_.load_moving(state_.x);
   }
 
   [[gnu::flatten, gnu::noinline]] void resolve(const Mask& lanes) {
     const Mask arrived =
-        lanes && phase_.stage == stage::arrived && phase_.rows + 1.0 < settings_.most_rows;
+        lanes && state_.stage == stage::arrived && state_.rows + 1.0 < settings_.most_rows;
     const Mask quiet = any(arrived)
-                           ? instant_.begin(work_, arrived) && phase_.x[0] < settings_.record_from
+                           ? instant_.begin(work_, arrived) && state_.x[0] < settings_.record_from
                            : Mask{};
     if (any(quiet)) {
-      phase_.count_row(quiet);
-      assign(quiet, phase_.stage, Number(stage::acted));
-      work_.reload(phase_, work_.regime.plain->after_reset);
+      state_.count_row(quiet);
+      assign(quiet, state_.stage, Number(stage::acted));
+      work_.reload(state_, work_.regime.plain->after_reset);
     }
-    const Mask acted = lanes && phase_.stage == stage::acted;
+    const Mask acted = lanes && state_.stage == stage::acted;
     if (any(acted)) instant_.finish(work_, acted);
   }
 
-  [[gnu::flatten, gnu::noinline]] void expand() { stride_.expand(work_); }
+  [[gnu::flatten, gnu::noinline]] void expand() { step_.expand(work_); }
 
   [[gnu::flatten, gnu::noinline]] Mask shorten(const Mask& lanes) {
-    return stride_.shorten(work_, lanes);
+    return step_.shorten(work_, lanes);
   }
 
   // Returns the lanes that have taken it.
   [[gnu::flatten, gnu::noinline]] Mask step(Mask lanes) {
-    const Number doubts = (phase_.steps + 1.0) * (1 / steps_before_doubt);
-    lanes = lanes && phase_.stage <= stage::settled && !phase_.at_end() && floor(doubts) != doubts;
+    const Number doubts = (state_.steps + 1.0) * (1 / steps_before_doubt);
+    lanes = lanes && state_.stage <= stage::settled && !state_.at_end() && floor(doubts) != doubts;
     if (!settings_.has_end) {
       const Number since =
-          settings_.most_rows < infinity ? phase_.steps - phase_.steps_at_row : phase_.steps;
+          settings_.most_rows < infinity ? state_.steps - state_.steps_at_row : state_.steps;
       lanes =
-          lanes && since <= most_steps_without_end && abs(phase_.x[0]) < latest_time_without_end;
+          lanes && since <= most_steps_without_end && abs(state_.x[0]) < latest_time_without_end;
     }
     if (!any(lanes)) return lanes;
-    stride_.scale = phase_.next_scale;
+    step_.scale = state_.next_unit;
     expand();
-    lanes = stride_.measure(work_, lanes);
-    lanes = lanes && !stride_.is_stuck() &&
-            !stride_.hides_a_product(work_, lanes && phase_.stage == stage::settled);
-    const Segment<Number>& step = stride_.segment;
-    stride_.open(work_, phase_.limit - phase_.clock);
+    lanes = step_.measure(work_, lanes);
+    lanes = lanes && !step_.is_stuck() &&
+            !step_.hides_a_product(work_, lanes && state_.stage == stage::settled);
+    const Segment<Number>& step = step_.segment;
+    step_.open(work_, state_.limit - state_.clock);
     lanes = lanes && !shorten(lanes);
-    lanes = lanes && !stride_.stalls() && step.trigger < static_cast<double>(first_domain_guard());
-    if (!settings_.has_end) lanes = lanes && !stride_.is_eventless(work_);
+    lanes = lanes && !step_.stalls() && step.trigger < static_cast<double>(first_domain_guard());
+    if (!settings_.has_end) lanes = lanes && !step_.is_eventless(work_);
 
-    lanes = stride_.check.passes(step, work_, stride_.check.close(stride_.segment, work_, lanes));
-    follower_.follow(step, work_.regime, lanes, phase_);
-    assign(lanes, phase_.evaluations,
-           Number(phase_.evaluations + static_cast<double>(work_.series.order())));
-    phase_.arrive(lanes, step, phase_.end_of(step));
-    work_.project(phase_, lanes);
+    lanes = step_.check.passes(step, work_, step_.check.close(step_.segment, work_, lanes));
+    follower_.follow(step, work_.regime, lanes, state_);
+    assign(lanes, state_.evaluations,
+           Number(state_.evaluations + static_cast<double>(work_.series.order())));
+    state_.arrive(lanes, step, state_.end_of(step));
+    work_.project(state_, lanes);
     return lanes;
   }
 
@@ -216,11 +216,11 @@ class RegimeLanes final : public Lanes {
 
   const Part& part_;
   Settings settings_;
-  Phase<Number> phase_;
+  State<Number> state_;
   Workspace<Number> work_;
-  Stride<Number, BatchOf<vectors / 2> > stride_;
+  TaylorStep<Number, BatchOf<vectors / 2> > step_;
   Follower<Number> follower_;
-  PlainInstant<Number> instant_;
+  FastInstant<Number> instant_;
   bool has_steady_ = false;
 };
 
@@ -232,7 +232,7 @@ std::size_t width(const Regime& regime) {
                                                                : BatchOf<2>::lanes;
 }
 
-std::unique_ptr<Lanes> make(const Part& part, const Regime& regime, const Phase<double>& sample,
+std::unique_ptr<Lanes> make(const Part& part, const Regime& regime, const State<double>& sample,
                             const Lanes::Settings& settings) {
   if (width(regime) == BatchOf<4>::lanes)
     return std::make_unique<RegimeLanes<4> >(part, regime, sample, settings);
@@ -252,7 +252,7 @@ std::size_t lane_count(Simd level, const Regime& regime) {
 }
 
 std::unique_ptr<Lanes> make_lanes(Simd level, const Part& part, const Regime& regime,
-                                  const Phase<double>& sample, const Lanes::Settings& settings) {
+                                  const State<double>& sample, const Lanes::Settings& settings) {
   return CAROM_FOR_LEVEL(level, make)(part, regime, sample, settings);
 }
 

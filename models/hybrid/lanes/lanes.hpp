@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "models/hybrid/engine/phase.hpp"
+#include "models/hybrid/state/state.hpp"
 
 namespace carom::hybrid {
 
@@ -21,9 +21,9 @@ class Lanes {
 
   virtual ~Lanes() = default;
 
-  virtual void load(std::size_t lane, const Phase<double>& phase) = 0;
-  /// `phase` must be the one that was loaded.
-  virtual void store(std::size_t lane, Phase<double>& phase) = 0;
+  virtual void load(std::size_t lane, const State<double>& state) = 0;
+  /// `state` must be the one that was loaded.
+  virtual void store(std::size_t lane, State<double>& state) = 0;
 
   /// Goes on until some of the `occupied` lanes must leave, or for a few milliseconds, and returns
   /// those. Each is a bit.
@@ -33,8 +33,8 @@ class Lanes {
 /// 1 if this level has none.
 std::size_t lane_count(Simd level, const Regime& regime);
 
-/// `sample` is any phase in that regime.
+/// `sample` is any state in that regime.
 std::unique_ptr<Lanes> make_lanes(Simd level, const Part& part, const Regime& regime,
-                                  const Phase<double>& sample, const Lanes::Settings& settings);
+                                  const State<double>& sample, const Lanes::Settings& settings);
 
 }  // namespace carom::hybrid

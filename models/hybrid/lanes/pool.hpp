@@ -1,7 +1,7 @@
 // The runs of a batch on their way through the lanes.
 //
 // Each regime has a station: its lanes, and a queue for them. A run that leaves its lane takes what
-// it could not do there on its own machine, and joins the queue of the regime that it is then in.
+// it could not do there on its own part_run, and joins the queue of the regime that it is then in.
 // A run's parts go through one after another.
 #pragma once
 
@@ -9,18 +9,20 @@
 
 #include "models/hybrid/lanes/lanes.hpp"
 #include "models/hybrid/lanes/record_queue.hpp"
-#include "models/hybrid/run.hpp"
+#include "models/hybrid/run/run.hpp"
 
 namespace carom::hybrid {
 
 class Pool {
  public:
-  explicit Pool(Batch<double>& batch)
-      : batch_(batch), options_(batch.plan.setup.options), records_(batch.runs.recorder) {}
+  explicit Pool(Workload<double>& workload)
+      : workload_(workload),
+        options_(workload.plan.setup.options),
+        records_(workload.runs.recorder) {}
 
   void run_all() {
     while (active_ > 0 || has_more()) {
-      batch_.runs.control.check();
+      workload_.runs.control.check();
       Station* station = fullest();
       const std::size_t runs = station != nullptr ? station->size() : 0;
       if ((station == nullptr || runs < station->width) && has_more() && active_ < most_jobs &&
@@ -34,7 +36,7 @@ class Pool {
         advance_alone(*station);
       }
     }
-    run_one_by_one(batch_, next_);
+    run_one_by_one(workload_, next_);
   }
 
  private:
@@ -42,8 +44,8 @@ class Pool {
   static constexpr std::size_t fewest_lanes = 3;  // That are faster than their runs one by one.
 
   struct Job {
-    Job(Batch<double>& batch, Recorder* recorder) : run(batch, recorder) {}
-    [[nodiscard]] Machine<double>& machine() const { return run.at(part); }
+    Job(Workload<double>& workload, Recorder* recorder) : run(workload, recorder) {}
+    [[nodiscard]] PartRun<double>& part_run() const { return run.at(part); }
 
     Run<double> run;
     std::size_t part = 0;
@@ -68,7 +70,7 @@ class Pool {
            (hard_instants_ > 256 && 4 * hard_instants_ > steps_);
   }
 
-  [[nodiscard]] bool has_more() const { return next_ < batch_.runs.count && !is_futile(); }
+  [[nodiscard]] bool has_more() const { return next_ < workload_.runs.count && !is_futile(); }
 
   Station* fullest() {
     const auto best = std::ranges::max_element(
@@ -89,7 +91,7 @@ class Pool {
   void admit() {
     if (idle_.empty())
       idle_.push_back(
-          &jobs_.emplace_back(batch_, batch_.runs.recorder != nullptr ? &records_ : nullptr));
+          &jobs_.emplace_back(workload_, workload_.runs.recorder != nullptr ? &records_ : nullptr));
     Job& job = *idle_.back();
     idle_.pop_back();
     ++active_;
@@ -99,12 +101,12 @@ class Pool {
   }
 
   void advance(Station& station) {
-    if (!station.lanes) station.lanes = lanes_for(station.queue.back()->machine().state);
+    if (!station.lanes) station.lanes = lanes_for(station.queue.back()->part_run().context);
     for (std::size_t lane = 0; lane < station.width && !station.queue.empty(); ++lane) {
       if ((station.occupied >> lane & 1U) != 0) continue;
       station.jobs[lane] = station.queue.back();
       station.queue.pop_back();
-      station.lanes->load(lane, station.jobs[lane]->machine().state);
+      station.lanes->load(lane, station.jobs[lane]->part_run().context);
       station.occupied |= std::uint64_t{1} << lane;
     }
     std::array<Job*, 64> leaving;  // NOLINT(cppcoreguidelines-pro-type-member-init)
@@ -114,23 +116,23 @@ class Pool {
     for (Job* job : std::span(leaving).first(count)) help_back_into_lane(*job);
   }
 
-  [[nodiscard]] std::unique_ptr<Lanes> lanes_for(const State<double>& state) const {
-    const Solver& solver = batch_.solver(0);
+  [[nodiscard]] std::unique_ptr<Lanes> lanes_for(const Context<double>& context) const {
+    const Solver& solver = workload_.solver(0);
     const double most_rows =
         options_.max_events ? static_cast<double>(*options_.max_events) : infinity;
     return make_lanes(
-        options_.simd, state.part, state.regime(), state,
-        {state.interpreters.order, solver.tolerance_in<double>(), solver.step.value_or(infinity),
+        options_.simd, context.part, context.regime(), context,
+        {context.interpreters.order, solver.tolerance_in<double>(), solver.step.value_or(infinity),
          most_rows, options_.record[Record::events] ? options_.from : infinity,
-         batch_.plan.until.has_value()});
+         workload_.plan.until.has_value()});
   }
 
   Job* unload(Station& station, std::size_t lane) {
     station.occupied &= ~(std::uint64_t{1} << lane);
-    State<double>& state = station.jobs[lane]->machine().state;
-    steps_ -= state.steps;
-    station.lanes->store(lane, state);
-    steps_ += state.steps;
+    Context<double>& context = station.jobs[lane]->part_run().context;
+    steps_ -= context.steps;
+    station.lanes->store(lane, context);
+    steps_ += context.steps;
     return station.jobs[lane];
   }
 
@@ -160,12 +162,12 @@ class Pool {
 
   // Does what made a run leave its lane.
   void help_back_into_lane(Job& job) {
-    State<double>& state = job.machine().state;
-    if (state.stage != stage::fired) {
-      if (state.stage > stage::settled && state.steps > 0) ++hard_instants_;
+    Context<double>& context = job.part_run().context;
+    if (context.stage != stage::fired) {
+      if (context.stage > stage::settled && context.steps > 0) ++hard_instants_;
       return take_turns(job, 1);
     }
-    state.touch_steady();
+    context.touch_steady();
     job.run.attempt([&] { job.run.conclude(job.part); });
     place(job);
   }
@@ -173,11 +175,12 @@ class Pool {
   // Takes a part through so many instants or steps, and on until it can go into a lane.
   void take_turns(Job& job, std::size_t turns) {
     Run<double>& run = job.run;
-    Machine<double>& machine = job.machine();
-    machine.state.touch_steady();
+    PartRun<double>& part_run = job.part_run();
+    part_run.context.touch_steady();
     run.attempt([&] {
       for (std::size_t turn = 0; !run.is_over() && !run.has_ended(job.part); ++turn) {
-        if (turn >= turns && machine.stepper->is_plain() && machine.state.stage != stage::in_doubt)
+        if (turn >= turns && part_run.stepper->is_plain() &&
+            part_run.context.stage != stage::in_doubt)
           return;
         run.advance(job.part);
       }
@@ -189,7 +192,7 @@ class Pool {
     Run<double>& run = job.run;
     while (!run.is_over() && job.part < run.parts.size() && run.has_ended(job.part)) ++job.part;
     if (!run.is_over() && job.part < run.parts.size())
-      return station_of(job.machine().state.regime()).queue.push_back(&job);
+      return station_of(job.part_run().context.regime()).queue.push_back(&job);
     // Where one part ends the run, the others must be found as they were then.
     if (run.is_over() && run.parts.size() > 1) {
       ++redone_;
@@ -204,7 +207,7 @@ class Pool {
     ++closed_;
   }
 
-  Batch<double>& batch_;
+  Workload<double>& workload_;
   const RunOptions& options_;
 
   RecordQueue records_;

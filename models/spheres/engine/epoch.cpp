@@ -15,11 +15,11 @@ void restart_time(State& state) {
   const Periods periods(state.box);
   for (std::size_t i = 0; i < state.size(); ++i) {
     Body& body = state.bodies[i];
-    Dossier& dossier = state.dossiers[i];
+    BodyDetails& detail = state.details[i];
     body.fly(state.box.dim, elapsed, state.felt_gravity());
-    wrap(periods, state.box.dim, body, dossier);
+    wrap(periods, state.box.dim, body, detail);
     body.clock = 0;
-    dossier.last_collision -= elapsed;
+    detail.last_collision -= elapsed;
   }
   const Snapshot frame(state, elapsed);
   epoch.offset = frame.offset();

@@ -34,7 +34,7 @@ class GasIn final : public Gas {
       if (++looks_ % looks_between_watches == 0) watch(t, limit);
       if (id == thermostat_id_) return Next{Next::kick, t};
       if (planner_.looks_ahead()) planner_.look_ahead();
-      const BodyId partner = state_.dossiers[id].partner;
+      const BodyId partner = state_.details[id].partner;
       if (partner == Partner::renewal) {
         planner_.renew(id, t);
       } else if (partner >= Partner::first_wall) {

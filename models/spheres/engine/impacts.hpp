@@ -26,8 +26,8 @@ class Impacts {
     const double now = begin_event();
     Body& a = arrive(i, now);
     Body& b = arrive(j, now);
-    Dossier& first = state_.dossiers[i];
-    Dossier& second = state_.dossiers[j];
+    BodyDetails& first = state_.details[i];
+    BodyDetails& second = state_.details[j];
     Axes offset{};
     Axes velocity{};
     double own_speed = 0;
@@ -72,28 +72,28 @@ class Impacts {
   [[gnu::noinline]] void hit_wall(BodyId id, std::size_t wall) {
     const double now = begin_event();
     Body& body = arrive(id, now);
-    Dossier& dossier = state_.dossiers[id];
+    BodyDetails& detail = state_.details[id];
     const std::size_t k = wall / 2;
     const double inward = wall % 2 == 0 ? 1 : -1;
     ShakenFloor::Motion face{wall % 2 == 0 ? 0 : state_.box.side[k], 0};
     if (wall == 2 * (D - 1) && state_.physics.floor_moves()) face = state_.floor().at(now);
 
     const double before = body.v[k];
-    const double since = now - dossier.last_collision;
+    const double since = now - detail.last_collision;
     const Encounter at{state_.physics.e_wall,
                        inward * (face.velocity - before),
                        std::abs(face.velocity),
                        since,
                        since,
                        2 * body.radius};
-    const bool piled = Rebound::count(dossier.streak, rebound_.is_close(at));
+    const bool piled = Rebound::count(detail.streak, rebound_.is_close(at));
     body.x[k] = face.height + inward * body.radius;
     body.v[k] = face.velocity + inward * parting_speed(at, at.speed, 1, piled);
 
-    tally_.momentum[k] += dossier.mass * (body.v[k] - before);
-    tally_.heat += dossier.mass * (body.v[k] - before) * (body.v[k] + before) / 2;
+    tally_.momentum[k] += detail.mass * (body.v[k] - before);
+    tally_.heat += detail.mass * (body.v[k] - before) * (body.v[k] + before) / 2;
     ++tally_.wall_collisions;
-    dossier.last_collision = now;
+    detail.last_collision = now;
     end_collision();
   }
 
@@ -102,7 +102,7 @@ class Impacts {
     const double now = begin_event();
     const auto id = static_cast<BodyId>(random.below(state_.size()));
     Body& body = arrive(id, now);
-    const double mass = state_.dossiers[id].mass;
+    const double mass = state_.details[id].mass;
     const Vector drift = Snapshot(state_, now).drift();
     for (std::size_t k = 0; k < D; ++k) {
       const double v = random.normal() * std::sqrt(state_.physics.thermostat / mass) - drift[k];
@@ -131,8 +131,8 @@ class Impacts {
   Body& arrive(BodyId id, double now) {
     Body& body = state_.bodies[id];
     body.fly(D, now, flight_.g);
-    wrap(flight_.periods, D, body, state_.dossiers[id]);
-    state_.dossiers[id].quiet_renewals = 0;
+    wrap(flight_.periods, D, body, state_.details[id]);
+    state_.details[id].quiet_renewals = 0;
     return body;
   }
 

@@ -51,8 +51,8 @@ Neighbours::Neighbours(State& state, Simd level, const Control& control)
   grid_.reserve(grid_.enclose({}, usual_reach(state, shell_)), state.size());
   for (BodyId id = 0; id < state.size(); ++id) {
     if (id % 4096 == 0) control.check();
-    state.dossiers[id].shell_doublings = 0;
-    state.dossiers[id].quiet_renewals = 0;
+    state.details[id].shell_doublings = 0;
+    state.details[id].quiet_renewals = 0;
     envelop(id, state.epoch.now, true);
   }
 }
@@ -63,8 +63,8 @@ Body Neighbours::body_at(BodyId id, double t) const {
   return body;
 }
 
-double Neighbours::shell_of(const Dossier& dossier) const {
-  return dossier.shell_doublings == 0 ? shell_ : std::ldexp(shell_, dossier.shell_doublings);
+double Neighbours::shell_of(const BodyDetails& detail) const {
+  return detail.shell_doublings == 0 ? shell_ : std::ldexp(shell_, detail.shell_doublings);
 }
 
 // It lies ahead of the body, and more so if that crossed the last one without a collision.
@@ -80,44 +80,44 @@ Envelope Neighbours::envelope_of(const Body& body, double shell, bool flies_free
 
 void Neighbours::envelop(BodyId id, double t, bool may_shrink) {
   constexpr double farthest_blur = 0x1p24;
-  Dossier& dossier = state_.dossiers[id];
+  BodyDetails& detail = state_.details[id];
   const Body body = body_at(id, t);
   const double blur = grid_.blur(body.x);
   if (blur > farthest_blur * unit()) {
-    dossier.shell = std::numeric_limits<float>::infinity();
+    detail.shell = std::numeric_limits<float>::infinity();
     return relist(id, {});
   }
-  for (;; --dossier.shell_doublings) {
-    const double shell = std::max(shell_of(dossier), 32 * blur);
-    dossier.shell = static_cast<float>(shell / unit());
-    dossier.envelope = envelope_of(body, shell, dossier.quiet_renewals > 1);
-    const std::span<BodyId> found = grid_.overlapping(dossier.envelope);
+  for (;; --detail.shell_doublings) {
+    const double shell = std::max(shell_of(detail), 32 * blur);
+    detail.shell = static_cast<float>(shell / unit());
+    detail.envelope = envelope_of(body, shell, detail.quiet_renewals > 1);
+    const std::span<BodyId> found = grid_.overlapping(detail.envelope);
     if (found.size() > crowd_ && may_shrink && shell > std::max(body.radius / 2, 32 * blur))
       continue;
-    grid_.add(id, dossier.envelope);
+    grid_.add(id, detail.envelope);
     return relist(id, found);
   }
 }
 
 void Neighbours::renew(BodyId id, double t) {
   constexpr int most_doublings = 48;
-  Dossier& dossier = state_.dossiers[id];
-  if (std::isinf(dossier.shell)) return;
-  grid_.remove(id, dossier.envelope);
-  envelop(id, t, dossier.quiet_renewals++ == 0);
+  BodyDetails& detail = state_.details[id];
+  if (std::isinf(detail.shell)) return;
+  grid_.remove(id, detail.envelope);
+  envelop(id, t, detail.quiet_renewals++ == 0);
   // A shell grows once renewals have cost more than a longer list would.
-  if (dossier.quiet_renewals > std::min<std::size_t>(8 + 8 * lists_[id].size(), 60'000)) {
-    dossier.quiet_renewals = 2;
-    if (dossier.shell_doublings < most_doublings) ++dossier.shell_doublings;
+  if (detail.quiet_renewals > std::min<std::size_t>(8 + 8 * lists_[id].size(), 60'000)) {
+    detail.quiet_renewals = 2;
+    if (detail.shell_doublings < most_doublings) ++detail.shell_doublings;
   }
 }
 
 void Neighbours::shrink_crowded(double t) {
   for (BodyId id = 0; id < state_.size(); ++id) {
-    Dossier& dossier = state_.dossiers[id];
-    if (lists_[id].size() <= crowd_ || dossier.shell * unit() <= state_.bodies[id].radius / 2)
+    BodyDetails& detail = state_.details[id];
+    if (lists_[id].size() <= crowd_ || detail.shell * unit() <= state_.bodies[id].radius / 2)
       continue;
-    dossier.quiet_renewals = 0;
+    detail.quiet_renewals = 0;
     renew(id, t);
   }
 }
@@ -147,9 +147,9 @@ void Neighbours::relist(BodyId id, std::span<const BodyId> fresh) {
 }
 
 void Neighbours::prefetch_renewal(BodyId id, double t) {
-  const Dossier& dossier = state_.dossiers[id];
-  if (dossier.shell_doublings != 0) return;
-  grid_.prefetch(envelope_of(body_at(id, t), shell_, dossier.quiet_renewals > 0));
+  const BodyDetails& detail = state_.details[id];
+  if (detail.shell_doublings != 0) return;
+  grid_.prefetch(envelope_of(body_at(id, t), shell_, detail.quiet_renewals > 0));
 }
 
 }  // namespace carom::spheres

@@ -12,11 +12,11 @@ namespace carom::spheres {
 
 class Neighbours {
  public:
-  /// Keeps its notes in the dossiers of `state`. Throws Interrupted.
+  /// Keeps its notes in the details of `state`. Throws Interrupted.
   Neighbours(State& state, Simd level, const Control& control);
 
   [[nodiscard]] std::span<const BodyId> of(BodyId id) const { return lists_[id]; }
-  /// The length of the unit of Dossier::envelope and Dossier::shell.
+  /// The length of the unit of BodyDetails::envelope and BodyDetails::shell.
   [[nodiscard]] double unit() const { return grid_.unit(); }
 
   /// Gives a body a new envelope, about where it is at t. One that has flown off so far that its
@@ -36,7 +36,7 @@ class Neighbours {
   enum class Mark : std::uint8_t { none, old };
 
   [[nodiscard]] Body body_at(BodyId id, double t) const;
-  [[nodiscard]] double shell_of(const Dossier& dossier) const;
+  [[nodiscard]] double shell_of(const BodyDetails& detail) const;
   [[nodiscard]] Envelope envelope_of(const Body& body, double shell, bool flies_freely) const;
   /// Sets the shell, the envelope and the lists.
   void envelop(BodyId id, double t, bool may_shrink);

@@ -26,7 +26,7 @@ class Planner {
   Planner(State& state, Simd level, const Control& control)
       : state_(state),
         bodies_(state.bodies.data()),
-        dossiers_(state.dossiers.data()),
+        details_(state.details.data()),
         flight_{Periods(state.box), state.felt_gravity()},
         search_(pair_search(D, level)),
         neighbours_(state, level, control),
@@ -39,19 +39,19 @@ class Planner {
 
   void plan(BodyId id, double now) {
     const Body& body = bodies_[id];
-    Dossier& dossier = dossiers_[id];
+    BodyDetails& detail = details_[id];
     Forecast first = search_(flight_, bodies_, body, neighbours_.of(id), now);
-    dossier.planned_at = now;
-    const double leaves = stays_inside(body, dossier, first.time)
+    detail.planned_at = now;
+    const double leaves = stays_inside(body, detail, first.time)
                               ? infinity
-                              : now + time_in_envelope(body, dossier, now);
-    if (has_walls_) offer_walls(body, dossier, leaves, first);
+                              : now + time_in_envelope(body, detail, now);
+    if (has_walls_) offer_walls(body, detail, leaves, first);
     // In a tie, the renewal goes first, and then the lowest pair of ids.
     if (leaves <= first.time) {
-      dossier.partner = Partner::renewal;
+      detail.partner = Partner::renewal;
       return leaves == infinity ? calendar.cancel(id) : calendar.schedule(id, Time<>(leaves), -1);
     }
-    dossier.partner = first.partner;
+    detail.partner = first.partner;
     const std::int64_t low = std::min(id, first.partner);
     calendar.schedule(id, Time<>(first.time), (low << 31U) + (id + first.partner - low));
   }
@@ -72,10 +72,10 @@ class Planner {
 
   /// Whether the collision that `id` has planned with a body for the time t still holds.
   [[nodiscard]] bool holds(BodyId id, double t) const {
-    const Dossier& dossier = dossiers_[id];
-    const double turned = bodies_[dossier.partner].clock;
-    if (turned != dossier.planned_at) return turned < dossier.planned_at;
-    return collision_time<D>(flight_, bodies_[id], bodies_[dossier.partner], t) == t;
+    const BodyDetails& detail = details_[id];
+    const double turned = bodies_[detail.partner].clock;
+    if (turned != detail.planned_at) return turned < detail.planned_at;
+    return collision_time<D>(flight_, bodies_[id], bodies_[detail.partner], t) == t;
   }
 
   /// Whether the bodies are too many for the cache.
@@ -90,14 +90,14 @@ class Planner {
     };
     stage(0, 12, [&](BodyId id, double /*t*/) { prefetch_body(id); });
     stage(1, 8, [&](BodyId id, double t) {
-      const BodyId partner = dossiers_[id].partner;
+      const BodyId partner = details_[id].partner;
       neighbours_.prefetch_bodies(id);
       if (partner < first_wall) prefetch_body(partner);
       if (partner == renewal && state_.size() > 100'000) neighbours_.prefetch_renewal(id, t);
     });
     stage(2, 4, [&](BodyId id, double /*t*/) {
-      const BodyId partner = dossiers_[id].partner;
-      if (partner < first_wall && bodies_[partner].clock <= dossiers_[id].planned_at)
+      const BodyId partner = details_[id].partner;
+      if (partner < first_wall && bodies_[partner].clock <= details_[id].planned_at)
         neighbours_.prefetch_bodies(partner);
     });
   }
@@ -133,11 +133,11 @@ class Planner {
   using Axes = std::array<double, D>;
 
   /// Where the body is in its envelope, after a flight.
-  [[nodiscard]] Axes offset_after(const Body& body, const Dossier& dossier, double flown) const {
+  [[nodiscard]] Axes offset_after(const Body& body, const BodyDetails& detail, double flown) const {
     Axes offset{};
     for (std::size_t k = 0; k < D; ++k) {
       offset[k] =
-          flight_.periods.nearest(k, body.x[k] - dossier.envelope.centre[k] * neighbours_.unit()) +
+          flight_.periods.nearest(k, body.x[k] - detail.envelope.centre[k] * neighbours_.unit()) +
           body.v[k] * flown;
     }
     offset[D - 1] -= flight_.g / 2 * flown * flown;
@@ -145,18 +145,18 @@ class Planner {
   }
 
   /// A quick test that errs towards no. An arc keeps close to its chord.
-  [[nodiscard]] bool stays_inside(const Body& body, const Dossier& dossier, double until) const {
+  [[nodiscard]] bool stays_inside(const Body& body, const BodyDetails& detail, double until) const {
     const double flown = until - body.clock;
-    const Axes offset = offset_after(body, dossier, flown);
-    const double room = dossier.shell * neighbours_.unit() - flight_.g / 2 * flown * flown;
-    return dot(offset, offset) < room * std::abs(room) && 2 * dossier.shell <= shortest_stride_;
+    const Axes offset = offset_after(body, detail, flown);
+    const double room = detail.shell * neighbours_.unit() - flight_.g / 2 * flown * flown;
+    return dot(offset, offset) < room * std::abs(room) && 2 * detail.shell <= shortest_stride_;
   }
 
-  [[nodiscard]] double time_in_envelope(const Body& body, const Dossier& dossier,
+  [[nodiscard]] double time_in_envelope(const Body& body, const BodyDetails& detail,
                                         double now) const {
-    const double shell = dossier.shell * neighbours_.unit();
+    const double shell = detail.shell * neighbours_.unit();
     if (shell == infinity) return infinity;
-    Axes offset = offset_after(body, dossier, now - body.clock);
+    Axes offset = offset_after(body, detail, now - body.clock);
     Axes velocity{};
     for (std::size_t k = 0; k < D; ++k) {
       offset[k] = flight_.periods.nearest(k, offset[k]);
@@ -172,23 +172,23 @@ class Planner {
     } else if (dot(velocity, velocity) > 1e-300) {
       time = sphere_exit_time(offset, velocity, shell);
     }
-    if (2 * dossier.shell > shortest_stride_) {
+    if (2 * detail.shell > shortest_stride_) {
       for (std::size_t k = 0; k < D; ++k) time = std::min(time, stride_[k] / std::abs(velocity[k]));
     }
     return time;
   }
 
-  [[gnu::noinline]] void offer_walls(const Body& body, const Dossier& dossier, double horizon,
+  [[gnu::noinline]] void offer_walls(const Body& body, const BodyDetails& detail, double horizon,
                                      Forecast& first) {
     const double unit = neighbours_.unit();
-    const double reach = std::max(dossier.envelope.reach, dossier.shell) * unit;
+    const double reach = std::max(detail.envelope.reach, detail.shell) * unit;
     const auto offer = [&](std::size_t wall, std::optional<double> flight, double start) {
       if (flight && start + *flight < first.time)
         first = {start + *flight, static_cast<BodyId>(first_wall + wall)};
     };
     for (std::size_t k = 0; k < D; ++k) {
       if (!state_.box.has_walls(k)) continue;
-      const double centre = dossier.envelope.centre[k] * unit;
+      const double centre = detail.envelope.centre[k] * unit;
       const double g = k == D - 1 ? flight_.g : 0;
       const double side = state_.box.side[k];
       const double above = body.x[k] - body.radius;
@@ -211,13 +211,13 @@ class Planner {
 
   void prefetch_body(BodyId id) const {
     prefetch(bodies_ + id);
-    prefetch(dossiers_ + id);
+    prefetch(details_ + id);
     neighbours_.prefetch_list(id);
   }
 
   State& state_;
   const Body* bodies_;
-  Dossier* dossiers_;
+  BodyDetails* details_;
   Flight flight_;
   PairSearch search_;
   Neighbours neighbours_;

@@ -59,7 +59,7 @@ void VelocityDistribution::add(const Snapshot& snapshot) {
   const double temperature = 2 * sums.heat / degrees_of_freedom(snapshot.state());
   const double per_bin = static_cast<double>(speeds_.size()) / (2 * range);
   for (std::size_t i = 0; i < snapshot.size(); ++i, ++bodies_) {
-    const double scale = std::sqrt(snapshot.state().dossiers[i].mass / temperature);
+    const double scale = std::sqrt(snapshot.state().details[i].mass / temperature);
     Vector c = snapshot.body(i).v;
     for (std::size_t k = 0; k < dim_; ++k) {
       c[k] = (c[k] - sums.bulk[k]) * scale;

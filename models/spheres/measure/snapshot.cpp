@@ -14,12 +14,12 @@ Snapshot::Snapshot(const State& state, double t) : state_(state), t_(t), periods
 
 Particle Snapshot::operator[](std::size_t i) const {
   const Body now = body(i);
-  const Dossier& dossier = state_.dossiers[i];
-  Particle particle{.radius = now.radius, .mass = dossier.mass};
+  const BodyDetails& detail = state_.details[i];
+  Particle particle{.radius = now.radius, .mass = detail.mass};
   for (std::size_t k = 0; k < state_.box.dim; ++k) {
     particle.x[k] = now.x[k] + offset_[k];
     particle.v[k] = now.v[k] + drift_[k];
-    particle.image[k] = dossier.image[k] + periods_.wrap(k, particle.x[k]);
+    particle.image[k] = detail.image[k] + periods_.wrap(k, particle.x[k]);
   }
   return particle;
 }
@@ -34,8 +34,8 @@ Snapshot::Sums Snapshot::sums() const {
   Sums sums;
   for (std::size_t i = 0; i < size(); ++i) {
     const Vector v = body(i).v;
-    sums.mass += state_.dossiers[i].mass;
-    for (std::size_t k = 0; k < 3; ++k) sums.momentum[k] += state_.dossiers[i].mass * v[k];
+    sums.mass += state_.details[i].mass;
+    for (std::size_t k = 0; k < 3; ++k) sums.momentum[k] += state_.details[i].mass * v[k];
     sums.highest_speed = std::max(sums.highest_speed, dot(v, v));
   }
   sums.highest_speed = std::sqrt(sums.highest_speed);
@@ -44,7 +44,7 @@ Snapshot::Sums Snapshot::sums() const {
   for (std::size_t i = 0; i < size(); ++i) {
     Vector v = body(i).v;
     for (std::size_t k = 0; k < 3; ++k) v[k] -= sums.bulk[k];
-    sums.heat += state_.dossiers[i].mass * dot(v, v) / 2;
+    sums.heat += state_.details[i].mass * dot(v, v) / 2;
   }
   return sums;
 }
@@ -57,7 +57,7 @@ Snapshot::Measures Snapshot::measures() const {
   const auto displacement = [&](std::size_t i) {
     Vector x = body(i).x;
     for (std::size_t k = 0; k < 3; ++k)
-      x[k] += state_.dossiers[i].image[k] * periods_.length[k] - state_.origins[i][k];
+      x[k] += state_.details[i].image[k] * periods_.length[k] - state_.origins[i][k];
     return x;
   };
   Vector centre{};

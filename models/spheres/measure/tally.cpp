@@ -37,7 +37,7 @@ void close_block(Tally& tally) {
 
 double total_mass(const State& state) {
   double mass = 0;
-  for (const Dossier& dossier : state.dossiers) mass += dossier.mass;
+  for (const BodyDetails& detail : state.details) mass += detail.mass;
   return mass;
 }
 

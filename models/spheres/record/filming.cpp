@@ -20,7 +20,7 @@ Filming::Filming(const State& state, Camera& camera, double start)
   std::map<std::pair<double, double>, std::size_t> species;
   for (std::size_t i = 0; i < state.size(); ++i) {
     const auto kind =
-        species.try_emplace({state.bodies[i].radius, state.dossiers[i].mass}, species.size()).first;
+        species.try_emplace({state.bodies[i].radius, state.details[i].mass}, species.size()).first;
     scene.shapes.push_back({.fill = fills[(few ? i : kind->second) % fills.size()],
                             .width = few ? 1.0 : 0.0,
                             .period = {periods.length[0], periods.length[1]}});

@@ -65,7 +65,7 @@ double FrameRecorder::type_of(const State& state, const Particle& particle) {
   if (species_.empty()) {
     std::set<std::pair<double, double>> found;
     for (std::size_t i = 0; i < state.size() && found.size() <= most_species; ++i)
-      found.emplace(state.bodies[i].radius, state.dossiers[i].mass);
+      found.emplace(state.bodies[i].radius, state.details[i].mass);
     species_.assign(found.begin(), found.end());
   }
   if (species_.size() > most_species) return 1;
@@ -80,11 +80,11 @@ void FrameRecorder::add(Record kind, const Snapshot& snapshot, double t) {
       framed ? frame_values(kind, snapshot) : std::vector<double>();
   for (std::size_t i = 0; i < state.size(); ++i) {
     const Body& body = state.bodies[i];
-    const Dossier& dossier = state.dossiers[i];
+    const BodyDetails& detail = state.details[i];
     Particle particle = snapshot[i];
     if (kind == checkpoint) {
       particle.x = body.x, particle.v = body.v;
-      std::ranges::copy(dossier.image, particle.image.begin());
+      std::ranges::copy(detail.image, particle.image.begin());
     }
     out_.begin_row(kind);
     const auto add_axes = [&](const Vector& axes) { out_.add(std::span(axes).first(dim_)); };
@@ -95,7 +95,7 @@ void FrameRecorder::add(Record kind, const Snapshot& snapshot, double t) {
     if (framed) out_.add({type_of(state, particle)});
     if (kind == checkpoint) {
       add_axes(state.origins[i]);
-      out_.add({body.clock, dossier.last_collision, static_cast<double>(dossier.streak)});
+      out_.add({body.clock, detail.last_collision, static_cast<double>(detail.streak)});
     }
     if (i == 0) out_.add(of_frame);
   }

@@ -85,14 +85,14 @@ void add_bodies(const Mixture& mixture, State& state) {
   const std::size_t n = mixture.size();
   std::vector<Species> left = mixture.species;
   state.bodies.resize(n);
-  state.dossiers.resize(n);
+  state.details.resize(n);
   Random random(state, Random::species);
   for (std::size_t i = 0; i < n; ++i) {
     Species* kind = left.data();
     for (std::size_t pick = random.below(n - i); pick >= kind->count; ++kind) pick -= kind->count;
     --kind->count;
     state.bodies[i].radius = kind->diameter / 2;
-    state.dossiers[i].mass = kind->mass;
+    state.details[i].mass = kind->mass;
   }
 }
 
@@ -102,7 +102,7 @@ void draw_velocities(double temperature, State& state) {
   Random random(state, Random::velocities);
   for (std::size_t i = 0; i < state.size(); ++i) {
     for (std::size_t k = 0; k < state.box.dim; ++k)
-      state.bodies[i].v[k] = random.normal() / std::sqrt(state.dossiers[i].mass);
+      state.bodies[i].v[k] = random.normal() / std::sqrt(state.details[i].mass);
   }
   const Snapshot::Sums drawn = Snapshot(state, 0).sums();
   for (Body& body : state.bodies) {

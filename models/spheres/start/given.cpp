@@ -98,23 +98,23 @@ void outline_given(const Settings& settings, const ParticleFile& file, State& st
 
 void fill_given(const Settings& settings, const ParticleFile& file, State& state, Simd level) {
   state.bodies = file.state.bodies;
-  state.dossiers = file.state.dossiers;
+  state.details = file.state.details;
   const double mass = settings.number("mass", 1);
   const double radius = settings.number("diameter", 1) / 2;
   for (std::size_t i = 0; i < state.size(); ++i) {
     Body& body = state.bodies[i];
-    Dossier& dossier = state.dossiers[i];
+    BodyDetails& detail = state.details[i];
     body.clock = 0;
     if (!file.has_radius) body.radius = radius;
     for (double& v : body.v) v /= file.needs_mass ? mass : 1;
-    dossier = {.mass = file.has_mass ? dossier.mass : mass, .image = dossier.image};
+    detail = {.mass = file.has_mass ? detail.mass : mass, .image = detail.image};
     if (state.box.dim == 2 && (body.x[2] != 0 || body.v[2] != 0))
       refuse("{}: z and vz must be 0 in two dimensions", file.place(i));
   }
   check_bodies(file, state, level, true);
   const Periods periods(state.box);
   for (std::size_t i = 0; i < state.size(); ++i)
-    wrap(periods, state.box.dim, state.bodies[i], state.dossiers[i]);
+    wrap(periods, state.box.dim, state.bodies[i], state.details[i]);
   if (!file.has_velocity) draw_velocities(settings.number("temperature", 1), state);
 }
 

@@ -86,23 +86,22 @@ void BodyRow::finish(ParticleFile& file, std::size_t line) const {
   file.has_radius = given_[radius] || given_[diameter];
   file.lines.push_back(static_cast<std::uint32_t>(line));
   Body& body = state.bodies.emplace_back();
-  Dossier& dossier = state.dossiers.emplace_back();
+  BodyDetails& detail = state.details.emplace_back();
   body.radius = given_[radius] ? values_[radius] : values_[diameter] / 2;
   body.clock = values_[clock];
-  if (given_[mass]) dossier.mass = values_[mass];
-  if (given_[last_collision]) dossier.last_collision = values_[last_collision];
-  dossier.streak = static_cast<std::uint8_t>(std::clamp(values_[streak], 0.0, 100.0));
+  if (given_[mass]) detail.mass = values_[mass];
+  if (given_[last_collision]) detail.last_collision = values_[last_collision];
+  detail.streak = static_cast<std::uint8_t>(std::clamp(values_[streak], 0.0, 100.0));
   for (std::size_t k = 0; k < 3; ++k) {
     body.x[k] = values_[x + k];
-    body.v[k] = given_[vx] ? values_[vx + k] : values_[px + k] / dossier.mass;
-    const double momentum = body.v[k] * dossier.mass;
+    body.v[k] = given_[vx] ? values_[vx + k] : values_[px + k] / detail.mass;
+    const double momentum = body.v[k] * detail.mass;
     if (given_[px] && given_[mass] &&
-        std::abs(values_[px + k] - momentum) >
-            1e-6 * std::abs(momentum) + 1e-7 * (1 + dossier.mass))
+        std::abs(values_[px + k] - momentum) > 1e-6 * std::abs(momentum) + 1e-7 * (1 + detail.mass))
       refuse(
           "{}, line {}: its velocity and its momentum disagree; remove the one that is out of date",
           file.name, line);
-    dossier.image[k] = static_cast<std::int32_t>(values_[ix + k]);
+    detail.image[k] = static_cast<std::int32_t>(values_[ix + k]);
   }
   if (given_[x0]) state.origins.push_back({values_[x0], values_[y0], values_[z0]});
 }

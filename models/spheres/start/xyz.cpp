@@ -124,7 +124,7 @@ ParticleFile read_xyz(const std::string& name, std::string_view text) {
     refuse("{}: there is no Properties=...: this is plain XYZ, not extended XYZ", lines.place());
   const auto columns = at_place(lines.place(), [&] { return columns_of(file.keys["properties"]); });
   file.state.bodies.reserve(bodies);
-  file.state.dossiers.reserve(bodies);
+  file.state.details.reserve(bodies);
   for (BodyRow row; file.state.size() < bodies; row.finish(file, lines.number())) {
     try {
       read_body(lines.next_filled(), columns, row);

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/hybrid/state/context.hpp"
+
+namespace carom::hybrid {
+
+/// Where a guard is heading: the sign of its first Taylor coefficient that is more than rounding.
+struct Heading {
+  int sign = 0;  ///< 0 if it stays at zero, or has no value.
+  std::size_t order =
+      0;  ///< Of that coefficient. 0 if the guard is clear of zero, or has no value.
+
+  [[nodiscard]] bool undefined() const { return sign == 0 && order == 0; }
+};
+
+/// Judges every guard at one instant.
+template <class Real>
+class Judge {
+ public:
+  using Jets = typename Context<Real>::Jets;
+
+  explicit Judge(Context<Real>& context) : context_(context) {}
+
+  /// `trigger` is the guard whose root ended the step: it is at zero, whatever its value says.
+  /// If its event has acted, that is so only while it keeps `trigger_size`. Guards that reach zero
+  /// within `slack` of now are at zero too.
+  void begin(std::optional<std::size_t> trigger, const std::optional<Real>& trigger_size,
+             const Real& scale, const Real& slack) {
+    pins_.clear();
+    if (trigger) pins_.push_back({identity(context_.regime().guards[*trigger]), trigger_size});
+    scale_ = scale;
+    slack_ = slack;
+  }
+
+  /// The holds are numbered anew.
+  void forget_constraints() {
+    std::erase_if(pins_, [](const Pin& pin) { return pin.guard.first >= Guard::pull; });
+  }
+
+  void judge() {
+    const std::vector<Guard>& guards = context_.regime().guards;
+    jets_ = &context_.noisy_values();
+    reached_ = 0;
+    motions_.clear();
+    for (const Guard& guard : guards)
+      motions_.push_back(guard.held || guard.kind == Guard::domain ? Heading{1, 0}
+                                                                   : motion_of(guard));
+  }
+
+  /// Judges one guard again, given that its coefficients below `first` are zero. Each of the others
+  /// may be `leniency` times as far from zero as rounding explains, and still count as zero.
+  const Heading& reconsider(std::size_t index, std::size_t first, double leniency) {
+    const Guard& guard = context_.regime().guards[index];
+    const Terms c{*jets_, guard};
+    Heading& motion = motions_[index];
+    if (motion.undefined()) return motion;
+    const std::size_t known = motion.order > 0 ? 1 : 0;
+    for (std::size_t k = std::max(first, known); k < (guard.moving ? c.size() - 1 : 1); ++k) {
+      expand_to(k + 1);
+      const Real drift = abs(c[k + 1].value) * (slack_ / scale_) * static_cast<double>(k + 1);
+      if (!(abs(c[k].value) <= leniency * (2 * c[k].error + drift)))
+        return motion = {c[k].value > 0 ? 1 : -1, k};
+    }
+    return motion = {0, c.size()};
+  }
+
+  void overrule(std::size_t index, const Heading& motion) { motions_[index] = motion; }
+
+  [[nodiscard]] const Real& slack() const { return slack_; }
+  [[nodiscard]] const Heading& operator[](std::size_t guard) const { return motions_[guard]; }
+  [[nodiscard]] const Noisy<Real>& value(Slot slot) const { return (*jets_)[slot]; }
+  [[nodiscard]] bool is_clear(Slot slot) const {
+    return abs(value(slot).value) > 256 * value(slot).error;
+  }
+
+  /// The derivative of that order, over its factorial.
+  Real coefficient(const Guard& guard, std::size_t order) {
+    expand_to(order);
+    Real result = term_of(*jets_, guard, order).value;
+    for (std::size_t k = 0; k < order; ++k) result /= scale_;
+    return result;
+  }
+
+ private:
+  using Identity = std::pair<Guard::Kind, std::size_t>;
+
+  struct Terms {
+    Noisy<Real> operator[](std::size_t k) const { return term_of(jets, guard, k); }
+    [[nodiscard]] std::size_t size() const { return jets.order() + 1; }
+    const Jets& jets;
+    const Guard& guard;
+  };
+
+  // A guard that counts as zero for the rest of the instant, unless its value changes.
+  struct Pin {
+    Identity guard;
+    std::optional<Real> size;
+  };
+
+  [[nodiscard]] Identity identity(const Guard& guard) const {
+    if (guard.is_switch()) return {Guard::sign, context_.regime().tape.latches[guard.owner]};
+    return {guard.kind, guard.owner};
+  }
+
+  void expand_to(std::size_t order) {
+    if (order > reached_) jets_->expand(Noisy<Real>(scale_), reached_ + 1, order);
+    reached_ = std::max(reached_, order);
+  }
+
+  Heading motion_of(const Guard& guard) {
+    const Terms c{*jets_, guard};
+    const Real value = c[0].value - context_.offset_of(guard);
+    if (!is_finite(value)) return {value > 0 ? 1 : value < 0 ? -1 : 0, 0};
+    Real noise = 2 * c[0].error;
+    if (guard.moving) {
+      expand_to(1);
+      if (is_finite(c[1].value)) noise += abs(c[1].value) * (slack_ / scale_);
+    }
+    bool at_zero = abs(value) <= noise;
+    const auto pin = std::ranges::find(pins_, identity(guard), &Pin::guard);
+    if (pin != pins_.end()) {
+      // Of a floor's two guards, the nearer is the one at its root.
+      if (!pin->size && (guard.kind != Guard::floor_below || value < 0.5)) pin->size = abs(value);
+      at_zero = at_zero || (pin->size && abs(abs(value) - *pin->size) <= noise);
+    } else if (at_zero && guard.is_switch()) {
+      pins_.push_back({identity(guard), Real(abs(value))});
+    }
+    if (!at_zero) return {value > 0 ? 1 : -1, 0};
+    for (std::size_t k = 1; guard.moving && k < c.size(); ++k) {
+      expand_to(k);
+      if (abs(c[k].value) > 2 * c[k].error) return {c[k].value > 0 ? 1 : -1, k};
+    }
+    return {0, c.size()};
+  }
+
+  Context<Real>& context_;
+  Jets* jets_ = nullptr;
+  std::size_t reached_ = 0;
+  Real scale_, slack_;
+  std::vector<Pin> pins_;
+  std::vector<Heading> motions_;
+};
+
+}  // namespace carom::hybrid

@@ -1,0 +1,147 @@
+// The smooth system that holds between two events: a mode, with the surfaces that the state is held
+// on.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "kernel/laws/lasting_contact.hpp"
+#include "models/hybrid/regime/fast_code.hpp"
+
+namespace carom::hybrid {
+
+/// A surface that the state stays on. The rates gain the multiple of one direction that keeps it
+/// there.
+struct Constraint {
+  enum Kind {
+    rest,          ///< On an event's guard, along the jump of its reset.
+    clamp,         ///< The same, where the reset puts a state back and leaves its rate alone.
+    contact,       ///< On a face of a contact's gap, through the mass matrix.
+    switch_slide,  ///< Between the two levels of a switch.
+    event_slide,   ///< Between what holds before an event and after it.
+  };
+
+  Kind kind = rest;
+  std::size_t owner = 0;  ///< The event, or the switch's node.
+  int side = 1;           ///< The sign of the guard where the state is free.
+  unsigned order = 2;     ///< Which derivative of the guard the direction acts on.
+  /// The levels of a reset's own switches on approach, or how those of a face differ from the
+  /// present.
+  std::vector<int> branches{};
+  std::size_t other_mode = 0;
+  std::vector<std::size_t> other_states{};
+  Grip grip = Grip::open;
+
+  [[nodiscard]] bool only_watches() const { return kind == contact && grip == Grip::open; }
+  [[nodiscard]] bool is_slide() const { return kind >= switch_slide; }
+  // NOLINTNEXTLINE(modernize-use-nullptr)
+  friend auto operator<=>(const Constraint&, const Constraint&) = default;
+};
+
+struct RegimeKey {
+  std::size_t mode = 0;
+  std::vector<Constraint> constraints{};
+
+  [[nodiscard]] bool has_only_contacts() const {
+    return std::ranges::count(constraints, Constraint::contact, &Constraint::kind) == std::ssize(constraints);
+  }
+
+  // NOLINTNEXTLINE(modernize-use-nullptr)
+  friend auto operator<=>(const RegimeKey&, const RegimeKey&) = default;
+};
+
+/// A quantity whose change of sign ends a step.
+struct Guard {
+  enum Kind {
+    event,
+    sign,
+    floor_below,
+    floor_above,
+    pull,          ///< A hold's multiple, which must not be negative.
+    push,          ///< What a slide's multiple lacks of 1.
+    press,         ///< A contact's normal force.
+    cone_forward,  ///< The friction that a stuck contact has to spare against that slip.
+    cone_backward,
+    other_face,  ///< The gap of a face that is not held, beside two that are.
+    slip,        ///< The speed of a sliding contact.
+    domain,      ///< A root, which must not be negative.
+  };
+
+  Kind kind;
+  std::size_t owner;  ///< The event, the latch, or the hold.
+  Slot slot;
+  bool moving = true;
+  bool held = false;
+  Slot series = 0,
+       factor = 0;  ///< Unless it is held, its later coefficients are this multiple of these.
+
+  [[nodiscard]] bool is_of_contact() const { return kind >= press && kind <= slip; }
+  [[nodiscard]] bool is_switch() const { return kind >= sign && kind <= floor_above; }
+};
+
+struct Regime {
+  struct Held {
+    Slot gap, level;  ///< Both are to be zero. The level is the gap or its rate.
+    Slot give;        ///< How much of its force's effect on the gap sliding friction leaves.
+  };
+
+  struct Peak {
+    Slot slot, series, factor;  ///< As in Guard.
+  };
+
+  /// A guard that depends on one state alone is zero where that has the value in `slot`.
+  struct Landing {
+    std::size_t guard, flow;
+    Slot slot;
+  };
+
+  Regime(const Part& part, const RegimeKey& key, FastPath fast_path);
+
+  Tape tape;
+  std::vector<std::size_t> flow_variables;  ///< One for each of tape.flows.
+  std::vector<std::size_t>
+      rate_flows;             ///< For each, the flow of the state that is its rate, or none.
+  std::vector<Guard> guards;  ///< Those of events first, and those of domains last.
+  Tape::Code guard_code;      ///< The moving instructions that they depend on.
+  /// Those that are not linear in the states, and so need a check of their own.
+  std::vector<std::size_t> curved_guards;
+  std::vector<Landing> landings;
+  std::optional<FastCode> plain;
+  std::vector<Peak> peaks;
+  std::vector<Held> held;  ///< By hold.
+  /// What to take from the variables to put them back on the surfaces: for gaps, then for levels.
+  std::vector<Components> corrections;
+  Components forces;             ///< The variables that stand for them, if an event reads any.
+  std::vector<Slot> continuous;  ///< As in Inertia.
+  std::vector<std::size_t> event_modes;   ///< The mode in which each event is live, or none.
+  std::vector<std::size_t> event_guards;  ///< Or none.
+  std::vector<Slot> event_slots;          ///< A timed event's time, or a held one's condition.
+
+  Tape shown_tape;
+  std::vector<std::optional<Slot>> shown;
+
+  static constexpr std::size_t none = SIZE_MAX;
+};
+
+/// Compiles each regime and event program when a run first needs it. Safe on any thread.
+class PartCode {
+ public:
+  PartCode(const Part& source, FastPath fast) : part(source), fast_path(fast) {}
+
+  const Regime& regime(const RegimeKey& key) const;
+  const EventProgram& program(std::size_t mode, std::size_t event) const;
+
+  const Part& part;
+  const FastPath fast_path;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::map<RegimeKey, Regime> regimes_;
+  mutable std::map<std::pair<std::size_t, std::size_t>, EventProgram> programs_;
+};
+
+}  // namespace carom::hybrid

@@ -1,0 +1,212 @@
+#pragma once
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "models/hybrid/state/interpreters.hpp"
+
+namespace carom::hybrid {
+
+template <class Real>
+std::size_t index_from(const Real& whole) {
+  return static_cast<std::size_t>(static_cast<double>(whole));
+}
+
+/// Coefficient k of a guard's series.
+template <class Jets>
+auto term_of(const Jets& jets, const Guard& guard, std::size_t k) {
+  return k == 0 ? jets[guard.slot] : jets[guard.factor] * jets.series(guard.series)[k];
+}
+
+/// All that changes in one part during a run, with the interpreters that read it.
+template <class Real>
+class Context : public State<Real> {
+ public:
+  using Jets = typename Interpreters<Real>::Jets;
+  using State<Real>::x, State<Real>::error, State<Real>::levels, State<Real>::sides;
+
+  Context(Interpreters<Real>& shared, const Control& control)
+      : interpreters(shared), part(shared.code.part), control_(control) {}
+
+  void start(const std::vector<Real>& constants, const Real& time, const Real& end_time) {
+    x.assign(part.variables(), Real(0.0));
+    std::ranges::copy(constants,
+                      x.begin() + static_cast<std::ptrdiff_t>(part.constant_variable(0)));
+    for (std::size_t i = 0; i < part.initial.size(); ++i) x[i + 1] = constants[part.initial[i]];
+    error.resize(x.size());
+    for (std::size_t i = 0; i < x.size(); ++i) error[i] = abs(x[i]) * epsilon<Real>();
+    this->largest.assign(part.moving.size(), Real(0.0));
+    this->peaks.assign(part.modes.front().peaks.size(), Real(-infinity));
+    this->histories.assign(part.events.size(), {});
+    this->periodic.assign(part.periodic.size(), {});
+    this->start_time = time;
+    this->set_clock(this->last_instant = Time<Real>(time));
+    this->limit = this->appointment = this->end = Time<Real>(end_time);
+    this->span = end_time > time && is_finite(end_time) ? Real(end_time - time) : Real(1.0);
+    this->next_unit = this->span / 16;
+    this->stage = stage::acted;
+    this->trigger = this->pinned = no_guard;
+    this->crowd = this->steps = this->evaluations = this->rows = this->steps_at_row = 0.0;
+    now_ = nullptr;
+    enter({part.initial_mode ? index_from(constants[*part.initial_mode]) : 0});
+  }
+
+  /// Switches that the two regimes share keep their levels, and events their sides.
+  void enter(const RegimeKey& next) {
+    auto& found = interpreters.of(next);
+    const Regime& entered = found.work.regime;
+    kept_.clear();
+    for (const Node node : entered.tape.latches)
+      kept_.push_back(now_ != nullptr ? level_of(node) : Real(0.0));
+    levels.swap(kept_);
+    kept_.clear();
+    for (const Guard& guard : entered.guards) {
+      const std::size_t old = now_ != nullptr && guard.kind == Guard::event
+                                  ? regime().event_guards[guard.owner]
+                                  : Regime::none;
+      kept_.push_back(old != Regime::none ? sides[old]
+                                          : Real(guard.kind == Guard::domain ? 1.0 : 0.0));
+    }
+    sides.swap(kept_);
+    this->known_roots.assign(sides.size(), Real(0.0));
+    this->dead_zones.assign(next.constraints.empty() ? 0 : entered.tape.flows.size(), Real(0.0));
+    key = next;
+    now_ = &found;
+    touch_steady();
+  }
+
+  [[nodiscard]] const Regime& regime() const { return now_->work.regime; }
+  /// The event must be live.
+  [[nodiscard]] const EventForm& form_of(std::size_t event) const {
+    return *part.modes[regime().event_modes[event]].events[event];
+  }
+
+  /// Call after a change to a level or to a state without an equation, and after another run's
+  /// turn.
+  void touch_steady() { steady_ready_ = moving_ready_ = false; }
+  /// After a plain instant has had its go, which keeps the values up to date if it succeeds.
+  void note_plain_change() {
+    steady_ready_ = moving_ready_ = this->stage == stage::settled || this->stage == stage::fired;
+  }
+
+  /// With the values of the present state, or of `at`.
+  Taylor<Real>& values(const std::vector<Real>& at) {
+    if (!std::exchange(steady_ready_, true)) work().load_steady(at, levels);
+    work().load_moving(at);
+    moving_ready_ = false;
+    return series();
+  }
+  /// Once the state has followed a segment, whose check has left the values at its end.
+  void note_checked_step() { moving_ready_ = steady_ready_ && key.constraints.empty(); }
+  /// The same for the present state, unless a step or a plain instant has just left them.
+  void evaluate_for_step() {
+    if (!std::exchange(moving_ready_, false)) values(x);
+  }
+  /// As the last evaluation and its expansion left them.
+  [[nodiscard]] Workspace<Real>& work() const { return now_->work; }
+  [[nodiscard]] Taylor<Real>& series() const { return now_->work.series; }
+
+  Jets& noisy_values() {
+    Jets& jets = now_->jets ? *now_->jets : now_->jets.emplace(regime().tape, interpreters.order);
+    const auto input = [&](std::size_t i) { return Noisy<Real>(x[i], error[i]); };
+    jets.update_steady(input, [&](std::size_t i) { return levels[i]; });
+    jets.set_moving(input);
+    return jets;
+  }
+
+  /// The definitions, and what the outputs need.
+  void read_shown(const std::vector<Real>& at, std::vector<Real>& shown) const {
+    const auto input = [&](std::size_t i) -> const Real& { return at[i]; };
+    now_->shown.update_steady(
+        input, [&](std::size_t i) { return level_of(regime().shown_tape.latches[i]); });
+    now_->shown.set_moving(input);
+    shown.clear();
+    for (const auto& slot : regime().shown)
+      shown.push_back(slot ? now_->shown[*slot] : Real(missing));
+  }
+
+  /// An event's program, and its values for the state `at`. `face` sets the levels of a contact's
+  /// first kinks.
+  std::pair<const EventProgram&, Jets&> evaluate(std::size_t event, const std::vector<Real>& at,
+                                                 std::span<const Real> face = {}) {
+    const auto input = [&](std::size_t i) { return Noisy<Real>(at[i], error[i]); };
+    auto& [program, values, chosen] = interpreters.of(regime().event_modes[event], event);
+    // A switch may depend on others, so each pass settles one more depth of them.
+    for (bool changed = true; std::exchange(changed, false);) {
+      values.update_steady(input, [&, &chosen = chosen](std::size_t i) { return chosen[i]; });
+      values.set_moving(input);
+      for (std::size_t i = 0, kink = 0; i < chosen.size(); ++i) {
+        const Node node = program.tape.latches[i];
+        const auto& [op, operand] = program.switches[i];
+        const bool given = kink < face.size() && program.kinks[kink].node == node;
+        const Real level = given ? face[kink++] : level_at(node, op, values[operand]);
+        changed = std::exchange(chosen[i], level) != level || changed;
+      }
+    }
+    return {program, values};
+  }
+
+  [[nodiscard]] std::size_t latch_of(Node node) const {
+    const std::vector<Node>& latches = regime().tape.latches;
+    const auto found = std::ranges::lower_bound(latches, node);
+    return found != latches.end() && *found == node
+               ? static_cast<std::size_t>(found - latches.begin())
+               : Regime::none;
+  }
+
+  void expire_offset(const Guard& guard, const Real& value) {
+    if (guard.kind == Guard::event)
+      this->histories[guard.owner].offset = this->offset_near(guard, value);
+  }
+
+  /// As in Workspace.
+  void project() {
+    if (key.constraints.empty()) return;
+    if (!std::exchange(steady_ready_, true)) work().load_steady(x, levels);
+    work().project(*this, true);
+  }
+
+  [[noreturn]] void fail(const std::string& cause) const {
+    throw RunFailure(static_cast<double>(this->clock.value()), cause);
+  }
+
+  void remark(const std::string& line) const { control_.say(line); }
+
+  /// For a message.
+  [[nodiscard]] std::string name_of(std::size_t variable) const {
+    return variable >= 1 && variable <= part.states.size() ? part.states[variable - 1]
+                                                           : "an integral in the outputs";
+  }
+
+  Interpreters<Real>& interpreters;
+  const Part& part;
+  RegimeKey key;
+
+ private:
+  // Within rounding of a kink: the side that the motion has taken, if the equations have that kink
+  // too, and else the kink itself.
+  [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand) const {
+    using std::round;
+    if (!is_finite(operand.value)) return Real(operand.value > 0 ? 1 : operand.value < 0 ? -1 : 0);
+    const Real distance =
+        op == Op::side ? operand.value : Real(operand.value - round(operand.value));
+    if (abs(distance) > 4 * operand.error)
+      return function_value<Real>(op, operand.value, Real(0.0));
+    if (node < part.graph.size() && latch_of(node) != Regime::none) return level_of(node);
+    return op == Op::side ? Real(0.0) : Real(round(operand.value));
+  }
+
+  [[nodiscard]] Real level_of(Node node) const {
+    const std::size_t latch = latch_of(node);
+    return latch != Regime::none ? levels[latch] : Real(0.0);
+  }
+
+  const Control& control_;
+  typename Interpreters<Real>::OfRegime* now_ = nullptr;
+  std::vector<Real> kept_;
+  bool steady_ready_ = false;
+  bool moving_ready_ = false;
+};
+
+}  // namespace carom::hybrid
