@@ -3,6 +3,7 @@ add_library(carom_kernel
   numeric/simd.cpp
   numeric/wide.cpp
   predict/classical.cpp
+  predict/classical_problem.cpp
   symbolic/collect.cpp
   symbolic/elimination.cpp
   symbolic/evaluate.cpp
@@ -10,6 +11,7 @@ add_library(carom_kernel
   symbolic/groups.cpp
   symbolic/series_arrangement.cpp
   symbolic/series_plan.cpp
+  symbolic/simple_roots.cpp
   symbolic/sparse_derivatives.cpp
   symbolic/tape.cpp
   symbolic/parse.cpp

@@ -11,25 +11,27 @@ add_library(carom_models
   chain/lanes/runs.cpp
   chain/lanes/trials.cpp
   chain/settings.cpp
-  hybrid/regime/constrained_motion.cpp
-  hybrid/regime/event_program.cpp
-  hybrid/language/formula.cpp
-  hybrid/compile/lowering.cpp
-  hybrid/compile/part.cpp
-  hybrid/regime/fast_code.cpp
-  hybrid/regime/regime.cpp
-  hybrid/compile/split.cpp
   hybrid/compile/compiled_model.cpp
-  hybrid/language/model_file.cpp
-  hybrid/language/drawing_reader.cpp
+  hybrid/compile/lagrange.cpp
+  hybrid/compile/lowering.cpp
+  hybrid/compile/mechanism.cpp
+  hybrid/compile/part.cpp
+  hybrid/compile/shapes.cpp
+  hybrid/compile/split.cpp
   hybrid/hybrid.cpp
   hybrid/lanes/lanes.cpp
-  hybrid/compile/mechanism.cpp
-  hybrid/compile/lagrange.cpp
+  hybrid/language/drawing_reader.cpp
+  hybrid/language/formula.cpp
+  hybrid/language/model_file.cpp
+  hybrid/regime/constrained_motion.cpp
+  hybrid/regime/event_program.cpp
+  hybrid/regime/fast_code.cpp
+  hybrid/regime/part_code.cpp
+  hybrid/regime/regime.cpp
+  hybrid/regime/transition.cpp
   hybrid/run/plan.cpp
   hybrid/run_big.cpp
   hybrid/run_double.cpp
-  hybrid/compile/shapes.cpp
   input/csv.cpp
   input/error.cpp
   input/files.cpp

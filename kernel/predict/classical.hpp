@@ -7,6 +7,7 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "kernel/predict/closed_form.hpp"
@@ -90,7 +91,8 @@ struct ClassicalProblem {
   int predict = 0;  ///< 1 or 2 shortens a step to a polynomial's root. 0 locates by regula falsi.
   double event_tolerance = 1e-15;
 
-  /// Takes x from `start` to `end`, returning to the grid after each event.
+  /// Takes x from `start` to `end`, returning to the grid after each event. The rules are those of
+  /// docs/events.md. Throws std::runtime_error if events repeat without end.
   void integrate(State& x, double start, double end) const;
 };
 
@@ -115,6 +117,49 @@ double locate_crossing(const Function& guard, double at_start, double length, do
   }
   // A bounce that is lower than the tolerance would otherwise gain height by it.
   return regula_falsi(guard, low, at_start, length, at_end, std::min(tolerance, 1e-4 * at_start));
+}
+
+/// A guard at the start of a step. Its sign is such that it is positive.
+struct GuardAtStart {
+  bool is_watched = false;
+  double value = 0, slope = 0, bend = 0, noise = 0;
+  std::size_t known_roots = 0;  ///< How many of the first three are zero, just after an instant.
+  bool is_low = false;          ///< Whether it is still as near to zero as its last overshoot.
+};
+
+struct ClassicalEnd {
+  double length;
+  std::optional<std::size_t> trigger{};
+};
+
+/// Ends a step of `length` at the first crossing that it can see. `value(k, time)` is guard k at
+/// that time into it, and `rounding` is that of the clock.
+template <class Value>
+ClassicalEnd end_classical_step(std::span<const GuardAtStart> guards, double length, int predict,
+                                double event_tolerance, double rounding, const Value& value) {
+  ClassicalEnd end{length};
+  for (std::size_t k = 0; k < guards.size(); ++k) {
+    const auto& [is_watched, start, slope, bend, noise, known, is_low] = guards[k];
+    if (!is_watched || known > 1 || (predict == 0 && known == 0)) continue;
+    // A step ends at the top of a short bounce, so that the next one sees the way down. A bounce no
+    // higher than the last overshoot must not overshoot again, or the floor would sink.
+    const double root = predicted_step(known > 0 || is_low ? 2 : predict, start, slope, bend,
+                                       std::numeric_limits<double>::infinity());
+    const double shorter = known > 0 ? root / 2 : root;
+    if (!(shorter < end.length)) continue;
+    end = {shorter};
+    if (known == 0 && (start <= noise || shorter <= rounding)) end.trigger = k;
+  }
+  for (std::size_t k = 0; k < guards.size(); ++k) {
+    if (!guards[k].is_watched) continue;
+    const auto guard = [&](double time) { return value(k, time); };
+    const double at_end = guard(end.length);
+    if (!(-at_end > (guards[k].value <= 0 ? guards[k].noise : 0))) continue;
+    if (predict == 0)
+      end.length = locate_crossing(guard, guards[k].value, end.length, at_end, event_tolerance);
+    end.trigger = k;
+  }
+  return end;
 }
 
 }  // namespace carom

@@ -7,6 +7,7 @@
 
 #include "kernel/numeric/lanes.hpp"
 #include "kernel/numeric/noisy.hpp"
+#include "kernel/numeric/tolerances.hpp"
 
 namespace carom {
 
@@ -103,7 +104,7 @@ class StepControl {
 
   Mask weigh(const Number& tail, const Number& head, const Mask& counts) {
     broken_ = broken_ || (counts && !is_finite(tail));
-    const Number allowed = head + 0x1p-1010;  // Below this, rounding is absolute.
+    const Number allowed = head + tolerance::smallest_exact;
     const Mask worst = counts && head != 0.0 && tail > worst_ * allowed;
     if (any(worst)) worst_ = select(worst, Number(tail / allowed), worst_);
     return worst;

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernel/symbolic/meaning.hpp"
+#include "kernel/symbolic/simple_roots.hpp"
 
 namespace carom {
 namespace {
@@ -150,6 +151,7 @@ Node Graph::make(Op op, Node a, Node b, Node c) {
 
 // a - b, b - a and their steady multiples are one surface.
 Node Graph::side_of(Node value) {
+  if (at(value).moving) value = with_simple_roots(*this, value);
   Node sign = one;
   for (;;) {
     const Term term = at(value);

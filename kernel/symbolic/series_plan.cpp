@@ -6,6 +6,12 @@
 #include "kernel/symbolic/series_arrangement.hpp"
 
 namespace carom {
+namespace {
+
+// In (x / L)^30, neither x^30 nor L^30 need be in range.
+constexpr unsigned most_factors_drawn_out = 8;
+
+}  // namespace
 
 SeriesPlan::SeriesPlan(Graph& graph, const Tape::Request& request, Tape& tape)
     : graph_(graph), tape_(tape) {
@@ -113,7 +119,8 @@ void SeriesPlan::survey(Node node) {
   if (is_linear(node)) {
     Form form = linear_form(node);
     forms_[node] = std::move(form);
-  } else if (term.op == Op::mul || term.op == Op::div) {
+  } else if ((term.op == Op::mul && factors_[node] <= most_factors_drawn_out) ||
+             term.op == Op::div) {
     const auto [first, a] = without_factor(term.a);
     const auto [second, b] =
         term.op == Op::mul ? without_factor(term.b) : std::pair(Graph::one, term.b);

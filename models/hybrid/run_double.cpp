@@ -19,10 +19,11 @@ std::size_t lanes_of(const Plan& plan) {
   // A large model would fill the memory, and gain little outside the cache.
   constexpr std::size_t most_nodes_in_lanes = 50'000;
   std::size_t nodes = 0;
-  for (const Part& part : plan.system.parts) nodes += part.graph.size();
+  for (const Part& part : plan.system.parts)
+    nodes += part.graph.size() + part.events.size() * part.modes.size() / 4;
   return (tied && plan.system.parts.size() > 1) || nodes > most_nodes_in_lanes
              ? 1
-             : lane_count(options.simd, plan.compiled->code.back().regime({}));
+             : lane_count(options.simd, *plan.compiled->code.back().regime({}));
 }
 
 void run_batch(const Plan& plan, Runs& runs) {

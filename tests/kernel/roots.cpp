@@ -45,4 +45,55 @@ TEST_CASE("the classical methods take plain callables") {
   CHECK_THAT(x[0], near(0.075, 1e-12));
 }
 
+TEST_CASE("plain callables follow the event rules") {
+  using State = ClassicalProblem::State;
+  const auto component = [](std::size_t i, double level) {
+    return [=](const State& x, double) { return x[i] - level; };
+  };
+
+  SECTION("bounces pile up, the ball rests, and it lifts off") {
+    const double floor = GENERATE(0.0, 0.3);
+    const double e = GENERATE(0.0, 0.5, 0.9);
+    ClassicalProblem ball{[](const State& x, State& rates, double t) {
+      rates = {x[1], -10 + 10 * std::max(0.0, t - 24)};
+    }};
+    ball.events.push_back(
+        {component(0, floor), Direction::down, [=](State& x, double) { x[1] *= -e; }});
+    State x{floor + 5, 0};
+    ball.integrate(x, 0, 24);
+    CHECK_THAT(x[0], near(floor, 1e-12));
+    CHECK_THAT(x[1], near(0, 1e-8));
+    ball.integrate(x, 24, 26);
+    CHECK_THAT(x[0], near(floor + 5.0 / 3, 1e-7));
+  }
+
+  ClassicalProblem ramp{[](const State&, State& rates, double) { rates = {1, 0, 0}; }};
+  State x{0, 0, 0};
+  SECTION("a clamp holds") {
+    ramp.events.push_back({component(0, 1), Direction::up, [](State& y, double) { y[0] = 1; }});
+    ramp.integrate(x, 0, 3);
+    CHECK(x[0] == 1);
+  }
+  SECTION("ties are judged before any acts, and a reset fires what it throws across") {
+    ramp.events.push_back(
+        {component(0, 1.005), Direction::up, [](State& y, double) { y[0] = -9; }});
+    ramp.events.push_back(
+        {component(0, 1.005), Direction::both, [](State& y, double) { y[1] += 5; }});
+    ramp.events.push_back({component(1, 3), Direction::up, [](State& y, double t) { y[2] = t; }});
+    ramp.integrate(x, 0, 2);
+    CHECK_THAT(x[2], near(1.005, 1e-13));
+  }
+  SECTION("an event at the end time fires") {
+    ramp.events.push_back({component(0, 0.7), Direction::up, [](State& y, double) { ++y[1]; }});
+    ramp.integrate(x, 0, 0.7);
+    CHECK(x[1] == 1);
+  }
+  SECTION("an endless cascade fails") {
+    ramp.events.push_back({component(0, 1), Direction::up, [](State& y, double) { y[0] = -2; }});
+    ramp.events.push_back({component(0, -1), Direction::down, [](State& y, double) { y[0] = 2; }});
+    CHECK_THROWS_WITH(ramp.integrate(x, 0, 2),
+                      contains("without end, and no motion continues them: 0, 1"));
+  }
+}
+
 }  // namespace carom::test

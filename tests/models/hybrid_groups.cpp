@@ -40,7 +40,7 @@ std::string blocks(const std::string& lagrangian = "", const std::string& more =
 std::size_t parts_of(const std::string& text) {
   const Files::Texts texts{{"m.toml", text}};
   Files files(&texts);
-  return hybrid::System(hybrid::read_definition("m.toml", files)).parts.size();
+  return hybrid::CompiledModel(hybrid::read_definition("m.toml", files)).parts.size();
 }
 
 // The same model, held together by an event that never comes.

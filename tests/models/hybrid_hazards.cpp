@@ -12,24 +12,6 @@ using Values = std::vector<double>;
 
 const std::string bounce = "{name='b', when='y<0', set='v=-v/2'}";
 
-void check_times(const Result& result, const std::string& event, const Values& expected,
-                 double within = 1e-10) {
-  CAPTURE(event, result.notes);
-  const Values found = times_of(result, event);
-  REQUIRE(found.size() == expected.size());
-  for (std::size_t i = 0; i < found.size(); ++i) CHECK_THAT(found[i], near(expected[i], within));
-}
-
-void check_end(const Result& result, const std::vector<std::pair<std::string, double>>& expected,
-               double within = 1e-10) {
-  CAPTURE(result.notes);
-  for (const auto& [name, value] : expected) {
-    CAPTURE(name);
-    if (std::isinf(value)) CHECK(result(name) == value);
-    if (!std::isinf(value)) CHECK_THAT(result(name), near(value, within));
-  }
-}
-
 }  // namespace
 
 TEST_CASE("hazard: narrow windows on a trivial equation") {

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "tests/support/catch.hpp"
 #include "tests/support/studies.hpp"
 
 namespace carom::test {
@@ -27,6 +28,25 @@ inline std::vector<double> times_of(const Result& result, const std::string& eve
     if (word_at(result.events, "event", row) == event) times.push_back(result.events["t"][row]);
   }
   return times;
+}
+
+inline void check_times(const Result& result, const std::string& event,
+                        const std::vector<double>& expected, double within = 1e-10) {
+  CAPTURE(event, result.notes);
+  const std::vector<double> found = times_of(result, event);
+  REQUIRE(found.size() == expected.size());
+  for (std::size_t i = 0; i < found.size(); ++i) CHECK_THAT(found[i], near(expected[i], within));
+}
+
+inline void check_end(const Result& result,
+                      const std::vector<std::pair<std::string, double>>& expected,
+                      double within = 1e-10) {
+  CAPTURE(result.notes);
+  for (const auto& [name, value] : expected) {
+    CAPTURE(name);
+    if (std::isinf(value)) CHECK(result(name) == value);
+    if (!std::isinf(value)) CHECK_THAT(result(name), near(value, within));
+  }
 }
 
 }  // namespace carom::test

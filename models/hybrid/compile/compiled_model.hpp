@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/schedule/firing.hpp"
 #include "kernel/symbolic/sparse_vector.hpp"
 #include "kernel/symbolic/tape.hpp"
 #include "models/hybrid/compile/calculus.hpp"
@@ -33,8 +34,10 @@ struct EventRule {
   bool reads_forces = false;
 
   [[nodiscard]] bool is_timed() const { return trigger >= at; }
-  [[nodiscard]] bool holds(int side) const {
-    return side < 0 || (side == 0 && trigger == at_or_below);
+  [[nodiscard]] Relation relation() const {
+    return trigger == equal         ? Relation::equal
+           : trigger == at_or_below ? Relation::at_or_below
+                                    : Relation::below;
   }
 };
 

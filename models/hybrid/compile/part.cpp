@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "kernel/symbolic/simple_roots.hpp"
 #include "models/hybrid/compile/lowering.hpp"
 #include "models/hybrid/compile/mechanism.hpp"
 #include "models/hybrid/compile/part_draft.hpp"
@@ -11,7 +12,8 @@ namespace {
 
 class PartCompiler {
  public:
-  PartCompiler(const PartDraft& draft, CompiledModel& system)
+  /// The `driven` states move although they have no equation.
+  PartCompiler(const PartDraft& draft, CompiledModel& system, const std::set<std::size_t>& driven)
       : draft_(draft),
         mechanism_(draft.definition->mechanism),
         system_(system),
@@ -25,6 +27,7 @@ class PartCompiler {
     }
     part_.moving.assign(1 + part_.states.size(), false);
     part_.moving[0] = true;
+    for (const std::size_t variable : driven) part_.moving[variable] = true;
     part_.moving.resize(part_.moving.size() + draft.integrands.size(), true);
   }
 
@@ -226,7 +229,8 @@ class PartCompiler {
     const ParsedEvent& event = events_[index];
     Graph& graph = part_.graph;
     EventForm form{names.lower(event.first)};
-    if (event.second) form.guard = graph.sub(form.guard, names.lower(*event.second));
+    if (event.second)
+      form.guard = with_simple_roots(graph, graph.sub(form.guard, names.lower(*event.second)));
     if (part_.events[part_.contacts + index].is_timed() && graph[form.guard].moving) {
       refuse("{}: the time of an event must stay constant between events",
              event.first.source->place());
@@ -333,6 +337,36 @@ class PartCompiler {
   std::vector<ParsedEvent> events_;
 };
 
+// The states with no equation to which a reset adds in proportion to an impact. They go on changing
+// while a body rests. The time of an event must not depend on one.
+std::set<std::size_t> driven_states(const Part& part) {
+  Graph graph = Graph::extending(part.graph);
+  std::set<std::size_t> driven;
+  std::vector<Node> times;
+  for (const Mode& mode : part.modes) {
+    for (const std::size_t event : mode.events.live()) {
+      const EventRule& rule = part.events[event];
+      const EventForm& form = *mode.events[event];
+      if (rule.is_timed()) times.push_back(form.guard);
+      Direction impact;
+      for (const std::size_t variable : rule.assigned) {
+        if (part.moving[variable] && !rule.is_timed())
+          impact[variable] = graph.input(variable, true);
+      }
+      for (std::size_t i = 0; i < form.values.size() && !impact.empty(); ++i) {
+        if (!part.moving[rule.assigned[i]] &&
+            depends_on(graph, {&form.values[i], 1}, {rule.assigned[i]}) &&
+            along(graph, form.values[i], impact) != Graph::zero)
+          driven.insert(rule.assigned[i]);
+      }
+    }
+  }
+  for (const Node node : graph.closure(times)) {
+    if (graph[node].op == Op::input) driven.erase(graph[node].a);
+  }
+  return driven;
+}
+
 }  // namespace
 
 void overrule(std::vector<Statement>& statements, const std::vector<Statement>& newer) {
@@ -371,7 +405,12 @@ std::size_t Part::index_of(std::size_t constant) const {
 }
 
 Part compile_part(const PartDraft& draft, CompiledModel& system) {
-  return PartCompiler(draft, system).compile();
+  const std::size_t definitions = system.definition_names.size();
+  Part part = PartCompiler(draft, system, {}).compile();
+  const std::set<std::size_t> driven = driven_states(part);
+  if (driven.empty()) return part;
+  system.definition_names.resize(definitions);
+  return PartCompiler(draft, system, driven).compile();
 }
 
 }  // namespace carom::hybrid

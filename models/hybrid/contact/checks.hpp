@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/hybrid/events/judge.hpp"
+#include "models/hybrid/events/start.hpp"
 #include "models/input/error.hpp"
 
 namespace carom::hybrid {
@@ -14,16 +15,16 @@ class MechanismChecks {
   /// Throws InputError.
   void start() {
     if (part_.coordinates.empty()) return;
-    first_pivots_.clear();
+    context_.first_pivots.clear();
     const Taylor<Real>& masses = read_masses();
     for (const auto& [diagonal, pivot] : inertia().rows) {
-      const Real rounding = 256 * epsilon<Real>() * abs(masses[diagonal]);
+      const Real rounding = tolerance::clear * epsilon<Real>() * abs(masses[diagonal]);
       if (!(masses[pivot] > rounding) || !is_finite(masses[pivot])) {
         refuse("{}: at the start the mass matrix is {} along {}", inertia().place,
                masses[pivot] < -rounding ? "negative" : "singular",
-               coordinate(first_pivots_.size()));
+               coordinate(context_.first_pivots.size()));
       }
-      first_pivots_.push_back(masses[pivot]);
+      context_.first_pivots.push_back(masses[pivot]);
     }
     for (std::size_t contact = 0; contact < part_.contacts; ++contact) check_contact(contact);
   }
@@ -32,9 +33,9 @@ class MechanismChecks {
   std::optional<std::string> diagnosis() {
     if (part_.coordinates.empty()) return std::nullopt;
     const Taylor<Real>& masses = read_masses();
-    for (std::size_t i = 0; i < first_pivots_.size(); ++i) {
+    for (std::size_t i = 0; i < context_.first_pivots.size(); ++i) {
       const auto& [diagonal, pivot] = inertia().rows[i];
-      if (masses[pivot] <= 1e-6 * first_pivots_[i])
+      if (masses[pivot] <= 1e-6 * context_.first_pivots[i])
         return fmt::format("the mass matrix becomes singular along {}", coordinate(i));
     }
     const Taylor<Real>& values = context_.values(context_.x);
@@ -65,7 +66,7 @@ class MechanismChecks {
   void check_continuous(const Judge<Real>& judge) {
     for (std::size_t i = 0; i < before_.size(); ++i) {
       const Noisy<Real> jump = judge.value(context_.regime().continuous[i]) - before_[i];
-      if (abs(jump.value) > 0x1p24 * jump.error) {
+      if (abs(jump.value) > tolerance::beyond_doubt * jump.error) {
         context_.fail(
             "the Lagrangian or a momentum jumps here; state what that does to the velocities in an "
             "event that changes the mode");
@@ -89,28 +90,29 @@ class MechanismChecks {
   }
 
   void check_contact(std::size_t contact) {
-    if (context_.regime().event_modes[contact] == Regime::none) return;
+    if (context_.mode_of(contact) == Regime::none) return;
     const std::string& name = part_.events[contact].name;
     const auto [program, values] = context_.evaluate(contact, context_.x);
-    const Noisy<Real>& gap = values[program.guard];
-    if (values[program.condition].value != 0 && !(gap.value >= -256 * gap.error))
+    const Noisy<Real> gap = values[program.transition.guard];
+    if (values[program.transition.condition].value != 0 &&
+        !(gap.value >= -tolerance::clear * gap.error) && !forgive_start(context_, contact))
       refuse("the start penetrates the contact {}: its gap is {}", name,
              static_cast<double>(gap.value));
     const ContactForm& form = *context_.form_of(contact).contact;
     const auto constant = [&, &values = values](Node node, Slot slot) {
       return part_.graph[node].moving ? 0.0 : static_cast<double>(values[slot].value);
     };
-    const double restitution = constant(form.restitution, program.restitution);
+    const double restitution = constant(form.restitution, program.transition.impact->restitution);
     if (!(restitution >= 0 && restitution <= 1))
       refuse("the restitution of {} is {}; it must be from 0 to 1", name, restitution);
-    if (const double friction = constant(form.friction, program.friction); !(friction >= 0))
+    if (const double friction = constant(form.friction, program.transition.impact->friction);
+        !(friction >= 0))
       refuse("the friction of {} is {}; it must not be negative", name, friction);
   }
 
   Context<Real>& context_;
   const Part& part_;
 
-  std::vector<Real> first_pivots_;
   std::vector<Noisy<Real>> before_;
 };
 

@@ -22,39 +22,31 @@ class ContactLog {
 template <class Real>
 class Contacts {
  public:
-  Contacts(Context<Real>& context, Judge<Real>& judge, ActiveSet<Real>& holds, ContactLog& log,
-           bool classical)
+  Contacts(Context<Real>& context, Judge<Real>& judge, ActiveSet<Real>& active_set, ContactLog& log)
       : context_(context),
         judge_(judge),
-        active_set_(holds),
+        active_set_(active_set),
         log_(log),
-        classical_(classical),
-        support_(context, judge, holds) {}
+        support_(context, judge, active_set) {}
 
-  void start() {
-    contacts_.assign(context_.part.contacts, {});
-    support_.start();
-    low_bounces_ = 0;
-  }
-
-  /// `fired` is the event or the contact that has acted already, in a plain way.
-  void begin_instant(bool same_burst, std::optional<std::size_t> fired) {
+  /// `fired` is the event or the contact that has acted already, on the fast path.
+  void begin_instant(bool same_cascade, std::optional<std::size_t> fired) {
     if (contacts_.empty()) return;
     support_.begin_instant();
     struck_ = false;
-    if (!same_burst) cascade_ = 0;
+    if (!same_cascade) context_.impacts = 0;
     for (Status& status : contacts_) {
       status.gap_before.reset();
       status.touches = status.closed;
       status.slip_at_root = Real(0.0);
-      if (!same_burst) status.turn = 0;
+      if (!same_cascade) status.turn = 0;
     }
     const Taylor<Real>& gaps = context_.values(context_.x);
     for (std::size_t k = 0; context_.steps > 0 && is_gap(k); ++k)
       contacts_[guards()[k].owner].gap_before = gaps[guards()[k].slot];
     if (fired && *fired < contacts_.size()) {
       struck_ = contacts_[*fired].touches = true;
-      cascade_ = contacts_[*fired].turn = 1;
+      context_.impacts = contacts_[*fired].turn = 1;
     }
   }
 
@@ -74,7 +66,7 @@ class Contacts {
     }
     if (lasting.empty()) {
       support_.let_go();
-      support_.start();
+      context_.grips.clear();
     } else if (!support_.choose(lasting, leaving)) {
       fail_without_forces(lasting);
     }
@@ -106,27 +98,30 @@ class Contacts {
     const Face<Real>* next = nullptr;
     for (const Face<Real>& face : faces_) {
       // Strictly in order, each subset would collapse in full between two impacts of the next.
-      const bool overdue = next != nullptr && cascade_ > ordered_impacts && face.restitution < 1 &&
+      const bool overdue = next != nullptr && context_.impacts > ordered_impacts &&
+                           face.restitution < 1 &&
                            contacts_[face.contact].turn < contacts_[next->contact].turn;
       if (face.closes() && (next == nullptr || overdue)) next = &face;
     }
     if (next == nullptr) return false;
     support_.let_go();
     struck_ = true;
-    if (++cascade_ >= resolved_impacts && cascade_ % ordered_impacts == 0 && pass_to_limit())
+    if (++context_.impacts >= resolved_impacts && context_.impacts % ordered_impacts == 0 &&
+        pass_to_limit())
       return true;
     EventHistory<Real>& history = context_.histories[next->contact];
     log_.before_impact();
-    history.restitution = apply_impact(context_, *next);
+    apply_impact(context_, *next);
     if (history.restitution != next->restitution) {
       context_.remark(fmt::format(
           "with friction, an impact of {} would gain energy; its restitution is lowered to keep it",
           name_of(next->contact)));
     }
-    history.approach = -next->normal.speed.value;
-    contacts_[next->contact].turn = cascade_;
-    if (cascade_ == 1)
-      low_bounces_ = history.approach < next->lowest_bounce ? low_bounces_ + 1 : low_bounces_ / 2;
+
+    contacts_[next->contact].turn = context_.impacts;
+    if (context_.impacts == 1)
+      context_.low_bounces = history.approach < next->lowest_bounce ? context_.low_bounces + 1
+                                                                    : context_.low_bounces / 2;
     log_.impact(next->contact);
     return true;
   }
@@ -160,21 +155,11 @@ class Contacts {
   static constexpr std::size_t ordered_impacts = 1000;
   static constexpr std::size_t resolved_impacts = 10'000;
 
-  struct Status {
-    bool inside = false;  // It has passed the surface while the contact did not apply.
-    bool resting = false, sticking = false;  // As the rows have it.
-    std::optional<Real> gap_before{};
-    Real slip_at_root = Real(0.0);  // What is left of a slip that the judge has found at zero.
-    std::size_t turn = 0;           // Of its last impact, in the cascade.
-    // The last verdict.
-    bool touches = false, sunk = false, closed = false, pressed = false;
-    std::optional<bool> stuck{};
-  };
+  using Status = ContactStatus<Real>;
 
   [[nodiscard]] const std::vector<Guard>& guards() const { return context_.regime().guards; }
   [[nodiscard]] bool is_gap(std::size_t k) const {
-    return k < guards().size() && guards()[k].kind == Guard::event &&
-           guards()[k].owner < contacts_.size();
+    return context_.regime().is_event(k) && guards()[k].owner < contacts_.size();
   }
   [[nodiscard]] const std::string& name_of(std::size_t contact) const {
     return context_.part.events[contact].name;
@@ -189,21 +174,22 @@ class Contacts {
     for (std::size_t k = 0; is_gap(k); ++k) {
       const std::size_t contact = guards()[k].owner;
       Status& status = contacts_[contact];
-      const Heading& motion = judge_[k];
-      if (motion.undefined())
+      const Heading& heading = judge_[k];
+      if (heading.undefined())
         context_.fail(fmt::format("the gap of {} is not a number", name_of(contact)));
-      status.inside = status.inside && motion.sign < 0;
+      status.inside = status.inside && heading.sign < 0;
       const bool touched = std::exchange(status.touches, false);
-      if (status.inside || (motion.sign > 0 && motion.order == 0 && !touched)) continue;
+      if (status.inside || (heading.sign > 0 && heading.order == 0 && !touched)) continue;
       Face<Real> face(context_, contact, kink_levels(context_, contact));
       const Real blur = face.blur(judge_.slack());
+      const Real& offset = context_.histories[contact].offset;
       const Real depth =
-          smaller<Real>(status.gap_before.value_or(Real(0.0)), Real(0.0)) - face.gap.value;
-      const Real surface = larger<Real>(context_.histories[contact].offset, Real(0.0));
-      if (!face.applies || (motion.order == 0 && depth > blur)) {
+          smaller<Real>(status.gap_before.value_or(offset), Real(0.0)) - face.gap.value;
+      const Real surface = larger<Real>(offset, Real(0.0));
+      if (!face.applies || (heading.order == 0 && depth > blur)) {
         status.sunk = face.applies && status.gap_before;
-        status.inside = !status.sunk && motion.sign < 0;
-      } else if (motion.order > 0 || motion.sign < 0 || face.gap.value <= surface + blur) {
+        status.inside = !status.sunk && heading.sign < 0;
+      } else if (heading.order > 0 || heading.sign < 0 || face.gap.value <= surface + blur) {
         status.touches = true;
         context_.histories[contact].offset = face.gap.value;
         std::ranges::move(faces_at(context_, judge_, std::move(face)), std::back_inserter(faces_));
@@ -230,11 +216,11 @@ class Contacts {
     const auto has_sunk = [](const Face<Real>& face) {
       return face.gap.value < -16 * face.gap.error;
     };
-    const bool rattles = (faces_.size() > 1 && low_bounces_ > ordered_impacts) ||
+    const bool rattles = (faces_.size() > 1 && context_.low_bounces > ordered_impacts) ||
                          std::ranges::any_of(faces_, has_sunk);
     for (Face<Real>& face : faces_) {
       const Real pull = drive * sqrt(face.mobility.normal);
-      const Real noise = 2 * face.normal.speed.error;
+      const Real noise = tolerance::zero * face.normal.speed.error;
       const Real& restitution = context_.histories[face.contact].restitution;
       // Rounding can make up for the loss of a nearly elastic bounce.
       const Real patience =
@@ -246,9 +232,9 @@ class Contacts {
       face.lowest_bounce = sqrt(64 * pull * face.gap.error);
       face.sticking_speed = larger(face.sticking_speed, contacts_[face.contact].slip_at_root);
       if (rattles) face.lasting_speed += sqrt(64 * pull * (face.gap.error + abs(face.gap.value)));
-      if (!classical_) continue;
-      face.lasting_speed +=
-          sqrt(4096 * pull * (face.gap.error + epsilon<Real>() * abs(face.gap.value)));
+      face.lasting_speed += pull * context_.coarseness +
+                            sqrt(context_.overshoot * pull *
+                                 (face.gap.error + epsilon<Real>() * abs(face.gap.value)));
     }
   }
 
@@ -307,7 +293,8 @@ class Contacts {
     return context_.fired_lately(contact) &&
            std::ranges::any_of(faces_, [&](const Face<Real>& face) {
              if (face.contact != contact || !face.may_last()) return false;
-             return (last.crowded != 0 && last.approach <= 0x1p24 * face.lasting_speed) ||
+             return (last.crowded != 0 &&
+                     last.approach <= tolerance::beyond_doubt * face.lasting_speed) ||
                     (last.restitution > 0 &&
                      last.restitution * last.approach <= 2 * face.lasting_speed);
            });
@@ -317,7 +304,7 @@ class Contacts {
     std::vector<const Face<Real>*> repeating;
     bool loses = false;
     for (const Face<Real>& face : faces_) {
-      if (contacts_[face.contact].turn + ordered_impacts < cascade_) continue;
+      if (contacts_[face.contact].turn + ordered_impacts < context_.impacts) continue;
       repeating.push_back(&face);
       loses = loses || context_.histories[face.contact].restitution < 0.999;
     }
@@ -340,13 +327,11 @@ class Contacts {
   Judge<Real>& judge_;
   ActiveSet<Real>& active_set_;
   ContactLog& log_;
-  bool classical_;
+
   Support<Real> support_;
-  std::vector<Status> contacts_;
+  std::vector<Status>& contacts_ = context_.contacts;
   std::vector<Face<Real>> faces_;  // Those that touch.
   bool struck_ = false;            // In this instant.
-  std::size_t low_bounces_ = 0;
-  std::size_t cascade_ = 0;  // Impacts since the clock last moved by more than its rounding.
 };
 
 }  // namespace carom::hybrid

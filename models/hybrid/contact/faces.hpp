@@ -11,7 +11,7 @@ struct Face {
   using Number = Noisy<Real>;
   using Vector = std::vector<std::pair<std::size_t, Number>>;  ///< By variable, in their order.
 
-  /// As in EventProgram.
+  /// As in ContactForm.
   struct Axis {
     Number speed, acceleration, mobility;
     Vector gradient, response;
@@ -20,24 +20,24 @@ struct Face {
   /// The present state's face of `event`, with these `first_levels` for the first of its kinks.
   Face(Context<Real>& context, std::size_t event, std::span<const Real> first_levels)
       : contact(event) {
-    const auto [program, values] = context.evaluate(event, context.x, first_levels);
+    const auto [program, values] = context.evaluate(event, context.x, {.face = first_levels});
+    const Transition::Impact& impact = *program.transition.impact;
     const auto read = [&values = values](const Components& components) {
       Vector vector;
       for (const auto& [variable, slot] : components) vector.emplace_back(variable, values[slot]);
       return vector;
     };
-    const auto read_axis = [&, &values = values](const EventProgram::Axis& axis) {
-      return Axis{values[axis.speed], values[axis.acceleration], values[axis.mobility],
-                  read(axis.gradient), read(axis.response)};
-    };
-    normal = read_axis(program.normal);
-    tangent = read_axis(program.tangent);
-    gap = values[program.guard];
-    friction = values[program.friction];
-    restitution = values[program.restitution].value;
-    mobility = {normal.mobility.value, values[program.cross_mobility].value,
-                tangent.mobility.value};
-    applies = values[program.condition].value != 0;
+    normal = {values[impact.speed.normal], values[program.normal.acceleration],
+              values[impact.mobility.normal], read(program.normal.gradient),
+              read(impact.response.normal)};
+    tangent = {values[impact.speed.tangent], values[program.tangent.acceleration],
+               values[impact.mobility.tangent], read(program.tangent.gradient),
+               read(impact.response.tangent)};
+    gap = values[program.transition.guard];
+    friction = values[impact.friction];
+    restitution = values[impact.restitution].value;
+    mobility = {normal.mobility.value, values[impact.mobility.cross].value, tangent.mobility.value};
+    applies = values[program.transition.condition].value != 0;
     for (const EventProgram::Kink& kink : program.kinks) {
       levels.push_back(values[program.tape.slot(kink.node)].value);
       kink_gradients.push_back(read(kink.gradient));
@@ -60,7 +60,7 @@ struct Face {
   [[nodiscard]] const Axis& axis(std::size_t which) const { return which == 0 ? normal : tangent; }
   /// A change of the gap within one instant is real if it is more than this.
   [[nodiscard]] Real blur(const Real& slack) const {
-    return 4096 * (gap.error + slack * (pace + abs(normal.speed.value)));
+    return tolerance::gap_drift * (gap.error + slack * (pace + abs(normal.speed.value)));
   }
 
   std::size_t contact;
@@ -122,7 +122,7 @@ std::vector<Face<Real>> faces_at(Context<Real>& context, const Judge<Real>& judg
                                Face<Real>::dot(across, below.normal.response);
       const bool meet = abs(above.gap.value - faces[i].gap.value) <= blur &&
                         abs(below.gap.value - faces[i].gap.value) <= blur;
-      if (!meet || !(bend.value < -256 * bend.error)) continue;
+      if (!meet || !(bend.value < -tolerance::clear * bend.error)) continue;
       faces[i] = std::move(below);
       faces.push_back(std::move(above));
     }

@@ -4,14 +4,9 @@
 #include <fmt/format.h>
 
 #include "models/hybrid/contact/faces.hpp"
+#include "models/hybrid/events/apply.hpp"
 
 namespace carom::hybrid {
-
-template <class Real>
-void kick(Real& velocity, Real& error, const Real& change) {
-  const Real after = velocity + change;
-  error = error_after_jump(std::exchange(velocity, after), after, error);
-}
 
 /// Throws RunFailure unless the contact's coefficients make sense.
 template <class Real>
@@ -29,23 +24,18 @@ void check_coefficients(const Context<Real>& context, const Face<Real>& face, bo
     context.fail(fmt::format("the gap of {} has no direction in which to push here", name));
 }
 
-/// Returns the restitution that it has used.
 template <class Real>
-Real apply_impact(Context<Real>& context, const Face<Real>& face) {
+void apply_impact(Context<Real>& context, const Face<Real>& face) {
   check_coefficients(context, face, true);
-  const AtContact<Real> velocity{face.normal.speed.value, face.tangent.speed.value};
-  Real restitution = face.restitution;
-  AtContact<Real> impulse =
-      rough_impulse(face.mobility, velocity, restitution, face.friction.value);
-  if (gains_energy(face.mobility, velocity, impulse)) {
-    restitution = harmless_restitution(face.mobility, velocity, restitution, face.friction.value);
-    impulse = rough_impulse(face.mobility, velocity, restitution, face.friction.value);
-  }
-  for (const auto& [variable, response] : face.normal.response)
-    kick<Real>(context.x[variable], context.error[variable], impulse.normal * response.value);
-  for (const auto& [variable, response] : face.tangent.response)
-    kick<Real>(context.x[variable], context.error[variable], impulse.tangent * response.value);
-  return restitution;
+  const auto [program, values] = context.evaluate(face.contact, context.x, {.face = face.levels});
+  const auto value = [&values = values](Slot slot) { return values[slot]; };
+  if (apply<Real>(program.transition, value, true, context)) return;
+  const Real restitution =
+      harmless_restitution<Real>(face.mobility, {face.normal.speed.value, face.tangent.speed.value},
+                                 face.restitution, face.friction.value);
+  if (!apply<Real>(program.transition, value, true, context, &restitution))
+    context.fail(
+        fmt::format("no impulse at {} stops the impact", context.part.events[face.contact].name));
 }
 
 /// Takes the normal speed from all these faces at once, by impulses along their normals.
@@ -76,7 +66,7 @@ void apply_impacts_for_ever(Context<Real>& context, const std::vector<const Face
     basis.emplace_back(face, std::move(direction));
   }
   for (const std::size_t variable : context.part.velocities)
-    kick(context.x[variable], context.error[variable], change[variable]);
+    kick<Real>(true, context, variable, change[variable]);
 }
 
 }  // namespace carom::hybrid

@@ -10,10 +10,9 @@ namespace carom::hybrid {
 template <class Real>
 class Support {
  public:
-  Support(Context<Real>& context, Judge<Real>& judge, ActiveSet<Real>& holds)
-      : context_(context), judge_(judge), active_set_(holds) {}
+  Support(Context<Real>& context, Judge<Real>& judge, ActiveSet<Real>& active_set)
+      : context_(context), judge_(judge), active_set_(active_set) {}
 
-  void start() { known_.clear(); }
   void begin_instant() { leniency_ = 1; }
 
   /// Enters the regime that holds them, and leaves the judge's verdicts on it. Returns false if
@@ -22,7 +21,7 @@ class Support {
               const std::vector<const Face<Real>*>& leaving) {
     faces_ = faces;
     leaving_ = leaving;
-    for (; leniency_ < 0x1p24; leniency_ *= 64) {
+    for (; leniency_ < tolerance::beyond_doubt; leniency_ *= 64) {
       ContactProblem<Real> problem = pose();
       std::vector<Grip> guess;
       for (std::size_t i = 0; i < faces.size(); ++i)
@@ -32,9 +31,9 @@ class Support {
       };
       const auto grips = problem.solve(guess, leniency_, objection);
       if (!grips) continue;
-      known_.clear();
+      context_.grips.clear();
       for (std::size_t i = 0; i < faces.size(); ++i)
-        known_[{faces[i]->contact, faces[i]->levels}] = (*grips)[i];
+        context_.grips[{faces[i]->contact, faces[i]->levels}] = (*grips)[i];
       return true;
     }
     return false;
@@ -67,8 +66,8 @@ class Support {
   // Where several motions are possible, a contact keeps its state, and a new one opens if it would
   // alone. One with no force stays closed, which keeps it from drifting.
   [[nodiscard]] Grip first_guess(const Face<Real>& face, Grip closed) const {
-    const auto found = known_.find({face.contact, face.levels});
-    if (found == known_.end()) {
+    const auto found = context_.grips.find({face.contact, face.levels});
+    if (found == context_.grips.end()) {
       return face.normal.acceleration.value > 64 * face.normal.acceleration.error ? Grip::open
                                                                                   : closed;
     }
@@ -77,8 +76,9 @@ class Support {
 
   void enter(const std::vector<Constraint>& contacts) {
     RegimeKey key = context_.key;
-    std::erase_if(key.constraints,
-                  [](const Constraint& hold) { return hold.kind == Constraint::contact; });
+    std::erase_if(key.constraints, [](const Constraint& constraint) {
+      return constraint.kind == Constraint::contact;
+    });
     key.constraints.insert(key.constraints.end(), contacts.begin(), contacts.end());
     // Stable, since the forces are solved for in the order in which the problem has found them.
     std::ranges::stable_sort(key.constraints, {}, &Constraint::kind);
@@ -89,16 +89,17 @@ class Support {
 
   // The switches select the first face that is held, and the others are told apart from it.
   Constraint constraint_on(const Face<Real>& face, Grip grip, bool is_first) {
-    Constraint hold{.kind = Constraint::contact, .owner = face.contact, .grip = grip};
+    Constraint constraint{.kind = Constraint::contact, .owner = face.contact, .grip = grip};
     const std::vector<Node>& kinks = context_.form_of(face.contact).contact->kinks;
     for (std::size_t i = 0; i < kinks.size(); ++i) {
       Real& level = context_.levels[context_.latch_of(kinks[i])];
       if (!is_first)
-        hold.branches.push_back(static_cast<int>(static_cast<double>(face.levels[i] - level)));
+        constraint.branches.push_back(
+            static_cast<int>(static_cast<double>(face.levels[i] - level)));
       if (is_first && std::exchange(level, face.levels[i]) != face.levels[i])
         context_.touch_steady();
     }
-    return hold;
+    return constraint;
   }
 
   std::optional<std::size_t> try_out(const std::vector<Grip>& grips,
@@ -115,8 +116,8 @@ class Support {
     for (std::size_t i = 0; i < grips.size() + leaving_.size(); ++i) {
       if (i < grips.size() && grips[i] != Grip::open) continue;
       const Face<Real>& face = i < grips.size() ? *faces_[i] : *leaving_[i - grips.size()];
-      const auto beside = [&](const Constraint& hold) {
-        return hold.owner == face.contact && hold.grip != Grip::open;
+      const auto beside = [&](const Constraint& constraint) {
+        return constraint.owner == face.contact && constraint.grip != Grip::open;
       };
       if (std::ranges::count_if(contacts, beside) < 2) continue;
       contacts.push_back(constraint_on(face, Grip::open, false));
@@ -139,12 +140,12 @@ class Support {
           judge_.overrule(k, {1, face >= grips.size() ? 1U : 0U});
           continue;
         }
-        const Heading& motion = judge_.reconsider(k,
-                                                  guard.kind == Guard::other_face ? 2
-                                                  : starts                        ? 1
-                                                                                  : 0,
-                                                  leniency_);
-        if (motion.sign < 0 || motion.undefined()) return face;
+        const Heading& heading = judge_.reconsider(k,
+                                                   guard.kind == Guard::other_face ? 2
+                                                   : starts                        ? 1
+                                                                                   : 0,
+                                                   leniency_);
+        if (heading.sign < 0 || heading.undefined()) return face;
       }
       for (std::size_t i = 0; guard.kind == Guard::event && !guard.held && i < grips.size(); ++i) {
         const Face<Real>& face = *faces_[i];
@@ -160,7 +161,7 @@ class Support {
   Judge<Real>& judge_;
   ActiveSet<Real>& active_set_;
   std::vector<const Face<Real>*> faces_, leaving_;
-  std::map<std::pair<std::size_t, std::vector<Real>>, Grip> known_;  // The last choice.
+
   double leniency_ = 1;
 };
 

@@ -12,13 +12,13 @@ namespace carom::hybrid {
 template <class Real>
 class ActiveSet {
  public:
-  /// Told of each hold that has ended, and whether the state left a slide on its far side.
+  /// Told of each constraint that has ended, and whether the state left a slide on its far side.
   using OnRelease = std::function<void(const Constraint&, bool far_side)>;
 
   ActiveSet(Context<Real>& context, Judge<Real>& judge, OnRelease on_release)
       : context_(context), judge_(judge), on_release_(std::move(on_release)) {}
 
-  /// Ends with the judge's verdicts standing for a state in which switches and holds agree.
+  /// Ends with the judge's verdicts standing for a state in which switches and constraints agree.
   /// `contacts` does the same for a mechanism. An impact that is due cuts this short, since the
   /// motion is about to change.
   template <class Contacts>
@@ -49,9 +49,10 @@ class ActiveSet {
     return !judge_[k].undefined() && judge_[k].sign < (guard.kind == Guard::floor_below ? 0 : 1);
   }
 
-  void take(Constraint hold) {
+  void take(Constraint constraint) {
     RegimeKey key = context_.key;
-    key.constraints.insert(std::ranges::upper_bound(key.constraints, hold), std::move(hold));
+    key.constraints.insert(std::ranges::upper_bound(key.constraints, constraint),
+                           std::move(constraint));
     context_.enter(key);
     judge_.forget_constraints();
     context_.project();
@@ -59,20 +60,20 @@ class ActiveSet {
 
   void release(std::size_t index, bool far_side) {
     RegimeKey key = context_.key;
-    const Constraint hold = key.constraints[index];
+    const Constraint constraint = key.constraints[index];
     key.constraints.erase(key.constraints.begin() + static_cast<std::ptrdiff_t>(index));
-    if (far_side && hold.kind == Constraint::switch_slide) {
-      const auto node = static_cast<Node>(hold.owner);
+    if (far_side && constraint.kind == Constraint::switch_slide) {
+      const auto node = static_cast<Node>(constraint.owner);
       context_.levels[context_.latch_of(node)] -= context_.part.graph[node].op == Op::side ? 2 : 1;
     } else if (far_side) {
-      key.mode = hold.other_mode;
-      for (const std::size_t i : hold.other_states)
+      key.mode = constraint.other_mode;
+      for (const std::size_t i : constraint.other_states)
         context_.x[i] = context_.x[context_.part.other_side_variable(i)];
     }
     context_.enter(key);
     judge_.forget_constraints();
     flips_.clear();
-    on_release_(hold, far_side);
+    on_release_(constraint, far_side);
   }
 
  private:
@@ -112,8 +113,8 @@ class ActiveSet {
                                         : Real(flips == 3 ? 0 : judge_[k].sign);
       return true;
     }
-    const auto slides = [&](const Constraint& hold) {
-      return hold.kind == Constraint::switch_slide && hold.owner == node;
+    const auto slides = [&](const Constraint& constraint) {
+      return constraint.kind == Constraint::switch_slide && constraint.owner == node;
     };
     if (order > 2 || node >= context_.part.graph.size() ||
         std::ranges::any_of(context_.key.constraints, slides))
@@ -128,9 +129,9 @@ class ActiveSet {
   bool release_knocked() {
     for (std::size_t i = 0; i < context_.key.constraints.size(); ++i) {
       const Regime::Held& held = context_.regime().held[i];
-      const Constraint& hold = context_.key.constraints[i];
-      if (hold.kind == Constraint::contact) continue;
-      if (!judge_.is_clear(held.gap) && !judge_.is_clear(held.level) && condition_holds(hold))
+      const Constraint& constraint = context_.key.constraints[i];
+      if (constraint.kind == Constraint::contact) continue;
+      if (!judge_.is_clear(held.gap) && !judge_.is_clear(held.level) && condition_holds(i))
         continue;
       release(i, false);
       return true;
@@ -139,13 +140,13 @@ class ActiveSet {
   }
 
   // A comparison that is balanced at rest, such as v < 0, counts as it would on approach.
-  bool condition_holds(const Constraint& hold) {
-    if (hold.kind != Constraint::rest) return true;
-    const Slot condition = context_.regime().event_slots[hold.owner];
+  bool condition_holds(std::size_t index) {
+    if (context_.key.constraints[index].is_slide()) return true;
+    const Slot condition = context_.regime().held[index].condition;
     if (judge_.value(condition).value != 0) return true;
     const std::vector<Real> levels = context_.levels;
     for (const auto& [node, level] :
-         probe_rebound(context_, hold.owner, hold.side).condition_levels) {
+         probe(context_, context_.key.constraints[index]).condition_levels) {
       Real& latched = context_.levels[context_.latch_of(node)];
       if (latched == 0) latched = level;
     }
@@ -160,7 +161,7 @@ class ActiveSet {
     for (std::size_t k = 0; k < guards().size(); ++k) {
       const Guard guard = guards()[k];
       if (guard.kind != Guard::pull && guard.kind != Guard::push) continue;
-      // A hold that others make needless has no multiple of its own.
+      // A constraint that others make needless has no multiple of its own.
       const bool needless = !is_finite(judge_.value(guard.slot).value);
       if (judge_[k].sign >= 0 && !needless) continue;
       release(guard.owner, guard.kind == Guard::push);

@@ -3,7 +3,7 @@
 // Instant.
 #pragma once
 
-#include "kernel/laws/rough_impact.hpp"
+#include "models/hybrid/events/apply.hpp"
 #include "models/hybrid/state/workspace.hpp"
 
 namespace carom::hybrid {
@@ -18,17 +18,15 @@ class FastInstant {
   /// Takes `lanes` from the stage `arrived` to `fired` or `settled`. The workspace must have the
   /// values of the state. Returns where an event has fired that neither stops nor changes the mode.
   Mask begin(Workspace<Number>& work, const Mask& lanes) {
-    if (!work.regime.plain) return {};
+    if (!work.regime.fast) return {};
     const Number since = state_.clock - state_.last_instant;
-    const Number crowd =
-        select(since > state_.rounding() * 0x1p16, Number(0.0), Number(state_.crowd + 1.0));
-    open(work, lanes && since > state_.rounding() * 64.0 && crowd < 256.0, true);
-    if (work.regime.plain->has_timers) require_lone_timer();
+    open(work, lanes && since > state_.rounding() * tolerance::near_tie, true);
+    if (work.regime.fast->has_timers) require_lone_timer();
     pin_triggers();
     settle_switches();
     judge_events();
     for (std::size_t i = 0; i < state_.before.size(); ++i)
-      assign(plain_, state_.before[i], state_.x[i]);
+      assign(simple_, state_.before[i], state_.x[i]);
 
     Mask fired{};
     Mask routine{};
@@ -38,16 +36,16 @@ class FastInstant {
     };
     for (const std::size_t k : triggers_) note(act(k), guards()[k].owner);
     for (std::size_t i = 0; i < part_.periodic.size(); ++i) note(tick(i), part_.periodic[i]);
-    assign(plain_, state_.crowd, crowd);
-    assign(plain_, state_.last_instant, state_.clock);
+
+    assign(simple_, state_.last_instant, state_.clock);
     close(lanes, select(fired, Number(stage::fired), Number(stage::settled)));
     return routine;
   }
 
   /// Takes `lanes` from the stage `acted` to `settled`.
   void finish(Workspace<Number>& work, const Mask& lanes) {
-    if (!work.regime.plain) return;
-    open(work, work.regime.plain->has_timers ? lanes && state_.steps > 0.0 : lanes, false);
+    if (!work.regime.fast) return;
+    open(work, work.regime.fast->has_timers ? lanes && state_.steps > 0.0 : lanes, false);
     settle_switches();
     judge_events();
     close(lanes, Number(stage::settled));
@@ -73,7 +71,7 @@ class FastInstant {
   void open(Workspace<Number>& work, const Mask& lanes, bool before_acting) {
     work_ = &work;
     work.find_errors(state_);
-    plain_ = lanes;
+    simple_ = lanes;
     before_acting_ = before_acting;
     journal_.clear();
     has_speed_.assign(work.regime.guards.size(), 0);
@@ -85,21 +83,21 @@ class FastInstant {
   }
 
   void close(const Mask& lanes, const Number& next_stage) {
-    assign(plain_, state_.stage, next_stage);
-    const Mask declined = lanes && !plain_;
+    assign(simple_, state_.stage, next_stage);
+    const Mask declined = lanes && !simple_;
     if (!any(declined)) return;
     for (std::size_t i = journal_.size(); i-- > 0;)
       assign(declined, *journal_[i].first, journal_[i].second);
   }
 
   void require(const Mask& lanes, const Mask& condition) {
-    plain_ = plain_ && (!lanes || condition);
+    simple_ = simple_ && (!lanes || condition);
   }
 
-  // A timed event is plain if it is periodic, and nothing else is near.
+  // A timed event is simple if it is periodic, and nothing else is near.
   void require_lone_timer() {
-    const Number near = state_.slack() * 64.0;
-    plain_ = plain_ && state_.appointment - state_.clock > near;
+    const Number near = state_.slack() * tolerance::near_tie;
+    simple_ = simple_ && state_.appointment - state_.clock > near;
     Mask taken = state_.trigger >= 0.0;
     for (const Periodic<Number>& schedule : state_.periodic) {
       const Number wait = schedule.due(state_.start_time) - state_.clock;
@@ -110,27 +108,25 @@ class FastInstant {
 
   Mask tick(std::size_t index) {
     Periodic<Number>& schedule = state_.periodic[index];
-    const Mask due = plain_ && schedule.due(state_.start_time) - state_.clock == 0.0;
-    const auto& action = work_->regime.plain->periodic[index];
+    const Mask due = simple_ && schedule.due(state_.start_time) - state_.clock == 0.0;
+    const auto& action = work_->regime.fast->periodic[index];
     if (!action) require(due, Mask{});
-    if (!any(due && plain_)) return {};
-    run(*action, due);
-    const Mask fires = reset(*action, due && work_->series[action->condition] != 0.0);
-    state_.count_firing(fires, part_.periodic[index]);
+    if (!any(due && simple_)) return {};
+    const Mask fires = fire(*action, due);
     assign(fires, state_.pinned, Number(static_cast<double>(part_.periodic[index])));
-    assign(due && plain_, schedule.count, Number(schedule.count + 1.0));
-    assign(due && plain_, state_.limit, state_.appointment);
+    assign(due && simple_, schedule.count, Number(schedule.count + 1.0));
+    assign(due && simple_, state_.limit, state_.appointment);
     for (const Periodic<Number>& each : state_.periodic) {
       const Time<Number> next = each.due(state_.start_time);
-      assign(due && plain_ && next - state_.limit < 0.0, state_.limit, next);
+      assign(due && simple_ && next - state_.limit < 0.0, state_.limit, next);
     }
     return fires;
   }
 
   void pin_triggers() {
     triggers_.clear();
-    Mask open = plain_ && state_.trigger >= 0.0;
-    assign(plain_, state_.pinned, Number(no_guard));
+    Mask open = simple_ && state_.trigger >= 0.0;
+    assign(simple_, state_.pinned, Number(no_guard));
     for_each_lane(open, [&](std::size_t lane) {
       const auto k = static_cast<std::size_t>(static_cast<double>(lane_of(state_.trigger, lane)));
       if (std::ranges::count(triggers_, k) == 0) triggers_.push_back(k);
@@ -147,7 +143,7 @@ class FastInstant {
   // Where the guard is clear of zero, on the side on which it was.
   [[nodiscard]] Mask is_calm(std::size_t k) const {
     const Guard& guard = guards()[k];
-    const Number noise = work_->error(guard.slot) * 2.0;
+    const Number noise = work_->error(guard.slot) * tolerance::zero;
     const Number clearance = select(state_.pinned == identity_of(guard),
                                     Number(noise + state_.pinned_size * 2.0), noise);
     return value_of(guard) * state_.sides[k] > clearance && state_.known_roots[k] == 0.0;
@@ -156,7 +152,7 @@ class FastInstant {
   Verdict judge(std::size_t k, const Mask& lanes) {
     const Guard& guard = guards()[k];
     const Number value = value_of(guard);
-    const Number noise = work_->error(guard.slot) * 2.0;
+    const Number noise = work_->error(guard.slot) * tolerance::zero;
     const Mask is_pinned = state_.pinned == identity_of(guard);
     Verdict verdict{select(value > 0.0, Number(1.0), Number(-1.0)),
                     lanes && (abs(value) <= noise ||
@@ -167,9 +163,10 @@ class FastInstant {
     if (any(verdict.at_zero)) {
       // Two guards at zero may be a tie, or a corner.
       if (before_acting_ || part_.contacts > 0) require(verdict.at_zero, is_pinned);
-      const FastCode::Speed& speed = work_->regime.plain->speeds[k];
+      const FastCode::Speed& speed = work_->regime.fast->speeds[k];
       if (std::exchange(has_speed_[k], 1) == 0 || speed.has_switches) work_->run(speed.routine);
-      require(verdict.at_zero, abs(work_->series[speed.slot]) > work_->error(speed.slot) * 0x1p24);
+      require(verdict.at_zero,
+              abs(work_->series[speed.slot]) > work_->error(speed.slot) * tolerance::beyond_doubt);
       assign(verdict.at_zero, verdict.sign,
              select(work_->series[speed.slot] > 0.0, Number(1.0), Number(-1.0)));
     }
@@ -186,12 +183,13 @@ class FastInstant {
       for (std::size_t k = 0; k < guards().size(); ++k) {
         const Guard& guard = guards()[k];
         if (!guard.is_switch()) continue;
-        const Mask lanes = plain_ && !is_calm(k);
+        const Mask lanes = simple_ && !is_calm(k);
         if (!any(lanes)) continue;
         const Verdict verdict = judge(k, lanes);
         Number& level = state_.levels[guard.owner];
         const Mask wrong =
             lanes && (guard.kind == Guard::sign ? level != verdict.sign : verdict.sign < 0.0);
+        if (guard.makes_jump && before_acting_) require(wrong, Mask{});
         const Number floors = select(verdict.at_zero, Number(1.0), Number(-floor(value_of(guard))));
         change(wrong, level,
                guard.kind == Guard::sign          ? verdict.sign
@@ -200,113 +198,78 @@ class FastInstant {
         changed = changed || wrong;
       }
       if (pass == 3) require(changed, Mask{});
-      if (!any(changed && plain_)) return;
-      work_->reload(state_, work_->regime.plain->after_switch);
+      if (!any(changed && simple_)) return;
+      work_->reload(state_, work_->regime.fast->after_switch);
     }
   }
 
   void judge_events() {
-    for (std::size_t k = 0; k < guards().size() && guards()[k].kind == Guard::event; ++k) {
-      const Mask lanes = plain_ && !is_calm(k);
+    for (std::size_t k = 0; work_->regime.is_event(k); ++k) {
+      const Mask lanes = simple_ && !is_calm(k);
       if (!any(lanes)) continue;
       const EventRule& rule = part_.events[guards()[k].owner];
       const Number side = state_.sides[k];
       const auto [sign, at_zero, is_pinned] = judge(k, lanes);
       const Mask is_new = side == 0.0;
-      Mask quiet =
-          sign > 0.0 || sign == side || (is_new && !at_zero && (rule.go_to ? Mask{} : lanes));
-      if (rule.trigger == EventRule::equal) quiet = sign == side || is_new;
-      if (rule.trigger == EventRule::contact)
-        quiet = sign == side || (is_new && sign > 0.0 && !at_zero);
-      require(lanes && !is_pinned, quiet);
+      // Contacts have rules of their own, and so has a condition that is true from the start.
+      const Mask is_odd = rule.trigger == EventRule::contact
+                              ? sign != side && !(is_new && sign > 0.0 && !at_zero)
+                          : rule.trigger == EventRule::equal ? Mask{}
+                                                             : sign < 0.0 && state_.steps == 0.0;
+      const Mask is_due =
+          (is_new && fires_on_entry(rule.relation(), rule.go_to.has_value(), sign, at_zero)) ||
+          (!is_new && turns_true(rule.relation(), side, sign));
+      require(lanes && !is_pinned, !is_due && !is_odd);
 
       // The pinned guard crosses. After its event it leaves, unless the event has not touched it.
-      const auto& action = work_->regime.plain->actions[k];
+      const auto& action = work_->regime.fast->actions[k];
       if (before_acting_) {
         require(lanes && is_pinned, at_zero && sign == -side);
-      } else if (!action || action->sets_speed || action->sets_guard) {
+      } else if (!action || action->transition.sets_speed || action->transition.sets_guard) {
         require(lanes && is_pinned, !at_zero || sign == -side);
       }
     }
   }
 
-  void run(const FastCode::Action& action, const Mask& lanes) {
+  // Returns those of `lanes` in which its condition holds.
+  Mask fire(const FastCode::Action& action, const Mask& lanes) {
     using std::floor;
     work_->run(action.routine);
     for (const Tape::Instruction& kink : action.switches) {
       const Number& operand = work_->series[kink.a];
       const Number distance = kink.op == Op::side ? operand : operand - floor(operand + 0.5);
-      require(lanes, distance == 0.0 || abs(distance) > work_->error(kink.a) * 4.0);
+      require(lanes, distance == 0.0 || abs(distance) > work_->error(kink.a) * tolerance::on_kink);
     }
+    const Transition& transition = action.transition;
+    const Mask due = lanes && simple_ && work_->series[transition.condition] != 0.0;
+    const auto values = [&](Slot slot) {
+      return Noisy<Number>(work_->series[slot], work_->error(slot));
+    };
+    Mask fires = apply<Number>(transition, values, due, state_);
+    require(transition.impact ? lanes : due, fires);
+    state_.count_firing(fires, transition.event);
+    return fires;
   }
 
   Mask act(std::size_t k) {
-    const Guard& guard = guards()[k];
-    const Mask here = plain_ && state_.trigger == static_cast<double>(k);
-    const auto& action = work_->regime.plain->actions[k];
-    const EventRule::Trigger trigger = part_.events[guard.owner].trigger;
-    Mask fires = trigger == EventRule::equal ? here : here && state_.sides[k] < 0.0;
+    const Mask here = simple_ && state_.trigger == static_cast<double>(k);
+    const auto& action = work_->regime.fast->actions[k];
+    const EventRule& rule = part_.events[guards()[k].owner];
+    Mask fires = here && turns_true(rule.relation(), Number(-state_.sides[k]), state_.sides[k]);
     if (!action) require(fires, Mask{});
-    if (trigger == EventRule::contact) require(here, fires);
-    if (!any(fires && plain_)) return {};
-
-    run(*action, fires);
-    fires = fires && work_->series[action->condition] != 0.0;
-    if (action->impact) require(here, fires);
-    fires = action->impact ? strike(*action->impact, guard.owner, fires) : reset(*action, fires);
-    if (action->sets_speed || action->sets_guard)
-      assign(fires, state_.histories[guard.owner].offset,
-             action->sets_guard ? Number(0.0) : work_->series[guard.slot]);
+    if (rule.trigger == EventRule::contact) require(here, fires);
+    if (!any(fires && simple_)) return {};
+    fires = fire(*action, fires);
     // The new offset is the guard's value, which leaves nothing of it.
-    if (action->sets_speed && !action->sets_guard) assign(fires, state_.pinned_size, Number(0.0));
-    state_.count_firing(fires, guard.owner);
-    return fires;
-  }
-
-  Mask reset(const FastCode::Action& action, Mask fires) {
-    for (const auto& assignment : action.assignments)
-      require(fires, is_finite(work_->series[assignment.value]));
-    fires = fires && plain_;
-    for (const auto& [variable, slot, is_speed] : action.assignments) {
-      const Number& value = work_->series[slot];
-      const Number kept = error_after_jump(state_.x[variable], value, state_.error[variable]);
-      assign(fires, state_.error[variable], is_speed ? kept : smaller(work_->error(slot), kept));
-      assign(fires, state_.x[variable], value);
-    }
-    return fires;
-  }
-
-  Mask strike(const FastCode::Impact& impact, std::size_t contact, Mask fires) {
-    const auto& values = work_->series;
-    const Mobility<Number> mobility{values[impact.mobility.normal], values[impact.mobility.cross],
-                                    values[impact.mobility.tangent]};
-    const AtContact<Number> velocity{values[impact.speed.normal], values[impact.speed.tangent]};
-    const Number& restitution = values[impact.restitution];
-    const AtContact<Number> impulse =
-        rough_impulse(mobility, velocity, restitution, values[impact.friction]);
-    require(fires, restitution >= 0.0 && restitution <= 1.0 && values[impact.friction] >= 0.0 &&
-                       impulse.normal > 0.0 && is_finite(impulse.normal) &&
-                       !gains_energy(mobility, velocity, impulse));
-    fires = fires && plain_;
-    const auto push = [&](const Components& response, const Number& size) {
-      for (const auto& [variable, slot] : response) {
-        const Number value = state_.x[variable] + size * values[slot];
-        assign(fires, state_.error[variable],
-               error_after_jump(state_.x[variable], value, state_.error[variable]));
-        assign(fires, state_.x[variable], value);
-      }
-    };
-    push(impact.response.normal, impulse.normal);
-    push(impact.response.tangent, impulse.tangent);
-    assign(fires, state_.histories[contact].approach, Number(-velocity.normal));
-    assign(fires, state_.histories[contact].restitution, restitution);
+    if (action->transition.sets_speed && !action->transition.sets_guard)
+      assign(fires, state_.pinned_size, Number(0.0));
     return fires;
   }
 
   const Part& part_;
   State<Number>& state_;
   Workspace<Number>* work_ = nullptr;
-  Mask plain_{};  // The lanes that are still so.
+  Mask simple_{};  // The lanes that are still so.
   bool before_acting_ = false;
   std::vector<std::size_t> triggers_;
   std::vector<std::uint8_t> has_speed_;              // By guard.

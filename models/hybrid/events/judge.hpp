@@ -28,14 +28,14 @@ class Judge {
   /// If its event has acted, that is so only while it keeps `trigger_size`. Guards that reach zero
   /// within `slack` of now are at zero too.
   void begin(std::optional<std::size_t> trigger, const std::optional<Real>& trigger_size,
-             const Real& scale, const Real& slack) {
+             const Real& slack) {
     pins_.clear();
     if (trigger) pins_.push_back({identity(context_.regime().guards[*trigger]), trigger_size});
-    scale_ = scale;
+    scale_ = context_.next_unit;
     slack_ = slack;
   }
 
-  /// The holds are numbered anew.
+  /// The constraints are numbered anew.
   void forget_constraints() {
     std::erase_if(pins_, [](const Pin& pin) { return pin.guard.first >= Guard::pull; });
   }
@@ -44,10 +44,10 @@ class Judge {
     const std::vector<Guard>& guards = context_.regime().guards;
     jets_ = &context_.noisy_values();
     reached_ = 0;
-    motions_.clear();
+    headings_.clear();
     for (const Guard& guard : guards)
-      motions_.push_back(guard.held || guard.kind == Guard::domain ? Heading{1, 0}
-                                                                   : motion_of(guard));
+      headings_.push_back(guard.held || guard.kind == Guard::domain ? Heading{1, 0}
+                                                                    : heading_of(guard));
   }
 
   /// Judges one guard again, given that its coefficients below `first` are zero. Each of the others
@@ -55,33 +55,25 @@ class Judge {
   const Heading& reconsider(std::size_t index, std::size_t first, double leniency) {
     const Guard& guard = context_.regime().guards[index];
     const Terms c{*jets_, guard};
-    Heading& motion = motions_[index];
-    if (motion.undefined()) return motion;
-    const std::size_t known = motion.order > 0 ? 1 : 0;
+    Heading& heading = headings_[index];
+    if (heading.undefined()) return heading;
+    const std::size_t known = heading.order > 0 ? 1 : 0;
     for (std::size_t k = std::max(first, known); k < (guard.moving ? c.size() - 1 : 1); ++k) {
       expand_to(k + 1);
       const Real drift = abs(c[k + 1].value) * (slack_ / scale_) * static_cast<double>(k + 1);
-      if (!(abs(c[k].value) <= leniency * (2 * c[k].error + drift)))
-        return motion = {c[k].value > 0 ? 1 : -1, k};
+      if (!(abs(c[k].value) <= leniency * (tolerance::zero * c[k].error + drift)))
+        return heading = {c[k].value > 0 ? 1 : -1, k};
     }
-    return motion = {0, c.size()};
+    return heading = {0, c.size()};
   }
 
-  void overrule(std::size_t index, const Heading& motion) { motions_[index] = motion; }
+  void overrule(std::size_t index, const Heading& heading) { headings_[index] = heading; }
 
   [[nodiscard]] const Real& slack() const { return slack_; }
-  [[nodiscard]] const Heading& operator[](std::size_t guard) const { return motions_[guard]; }
+  [[nodiscard]] const Heading& operator[](std::size_t guard) const { return headings_[guard]; }
   [[nodiscard]] const Noisy<Real>& value(Slot slot) const { return (*jets_)[slot]; }
   [[nodiscard]] bool is_clear(Slot slot) const {
-    return abs(value(slot).value) > 256 * value(slot).error;
-  }
-
-  /// The derivative of that order, over its factorial.
-  Real coefficient(const Guard& guard, std::size_t order) {
-    expand_to(order);
-    Real result = term_of(*jets_, guard, order).value;
-    for (std::size_t k = 0; k < order; ++k) result /= scale_;
-    return result;
+    return abs(value(slot).value) > tolerance::clear * value(slot).error;
   }
 
  private:
@@ -110,11 +102,31 @@ class Judge {
     reached_ = std::max(reached_, order);
   }
 
-  Heading motion_of(const Guard& guard) {
+  // Whether the guard's speed is too small to count: it would be undone before the clock could
+  // tick, or on a flight that is too low for a step. Contacts have their own measure of that.
+  bool is_spent(const Guard& guard) {
+    if (!guard.is_switch() && (guard.kind != Guard::event || guard.owner < context_.part.contacts))
+      return false;
+    expand_to(2);
+    const Terms c{*jets_, guard};
+    const Real speed = abs(c[1].value);
+    const Real pull = abs(c[2].value);
+    // A switch may turn early where another is within an instant of its threshold.
+    const double roundings = guard.is_switch()                      ? 8 * tolerance::instant
+                             : context_.regime().tape.roots.empty() ? 1
+                                                                    : tolerance::branch_point;
+    const Real flight =
+        larger<Real>(context_.shortest_flight(), roundings * epsilon<Real>() * context_.elapsed());
+    const Real height =
+        context_.overshoot * (c[0].error + epsilon<Real>() * abs(context_.offset_of(guard)));
+    return is_finite(pull) && carom::is_spent<Real>(speed, pull, flight / scale_, height);
+  }
+
+  Heading heading_of(const Guard& guard) {
     const Terms c{*jets_, guard};
     const Real value = c[0].value - context_.offset_of(guard);
     if (!is_finite(value)) return {value > 0 ? 1 : value < 0 ? -1 : 0, 0};
-    Real noise = 2 * c[0].error;
+    Real noise = tolerance::zero * c[0].error;
     if (guard.moving) {
       expand_to(1);
       if (is_finite(c[1].value)) noise += abs(c[1].value) * (slack_ / scale_);
@@ -131,7 +143,8 @@ class Judge {
     if (!at_zero) return {value > 0 ? 1 : -1, 0};
     for (std::size_t k = 1; guard.moving && k < c.size(); ++k) {
       expand_to(k);
-      if (abs(c[k].value) > 2 * c[k].error) return {c[k].value > 0 ? 1 : -1, k};
+      if (abs(c[k].value) > tolerance::zero * c[k].error && !(k == 1 && is_spent(guard)))
+        return {c[k].value > 0 ? 1 : -1, k};
     }
     return {0, c.size()};
   }
@@ -141,7 +154,7 @@ class Judge {
   std::size_t reached_ = 0;
   Real scale_, slack_;
   std::vector<Pin> pins_;
-  std::vector<Heading> motions_;
+  std::vector<Heading> headings_;
 };
 
 }  // namespace carom::hybrid

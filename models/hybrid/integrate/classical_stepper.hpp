@@ -17,60 +17,44 @@ class ClassicalStepper final : public Stepper<double> {
                      [this](const Vector& y, Vector& rates, double t) { rates_at(y, rates, t); }) {}
 
   void start() override {
-    series_.start();
-    suggested_ = solver_.step.value_or(context_.span / 1000);
+    context_.overshoot = segment_.overshoot = tolerance::classical_overshoot;
+    if (solver_.method != Method::taylor)
+      context_.next_unit = solver_.step.value_or(context_.span / 1000);
   }
 
   const Segment<double>& plan(const double& limit) override {
     trial_ = context_.x;
     start_.clear();
     for (const std::size_t variable : flows()) start_.push_back(context_.x[variable]);
-    Step<double> step{usual_length(limit)};
-    step.reaches_limit = step.length >= limit;
+    const double length = usual_length(limit);
     const std::vector<Guard>& guards = context_.regime().guards;
-    const auto watched = [&](std::size_t k) {
-      return guards[k].moving && !guards[k].held && guards[k].kind != Guard::domain;
-    };
-
-    const bool predicts = solver_.predict > 0;
     auto& jets = context_.noisy_values();
-    if (predicts || context_.stage == stage::settled) jets.expand(Noisy<double>(1.0), 1, 2);
-    std::vector<double> at_start(guards.size());
+    if (solver_.predict > 0 || context_.stage == stage::settled)
+      jets.expand(Noisy<double>(1.0), 1, 2);
+    bool in_doubt = false;
+    std::vector<GuardAtStart> starts(guards.size());
     for (std::size_t k = 0; k < guards.size(); ++k) {
-      const double known = std::exchange(context_.known_roots[k], 0);
-      if (!watched(k)) continue;
-      const std::array c{term_of(jets, guards[k], 0), term_of(jets, guards[k], 1),
-                         term_of(jets, guards[k], 2)};
+      const std::size_t known = index_from(context_.known_roots[k]);
+      if (!guards[k].moving || guards[k].held || guards[k].kind == Guard::domain) continue;
       const double side = context_.sides[k];
-      context_.expire_offset(guards[k], c[0].value);
-      step.in_doubt = step.in_doubt || side == 0;
-      at_start[k] = known > 0 ? 0 : side * (c[0].value - offset(k));
-      if (side == 0 || known > 1 || (!predicts && known == 0)) continue;
-      // A step ends at the top of a short bounce, so that the next one sees the way down. A bounce
-      // no higher than the last overshoot must not overshoot again, or the floor would sink.
-      const double root =
-          predicted_step(known > 0 || offset(k) != 0 ? 2 : solver_.predict, at_start[k],
-                         side * c[1].value, 2 * side * c[2].value, infinity);
-      const double length = known > 0 ? root / 2 : root;
-      if (!(length < step.length)) continue;
-      const bool arrived = known == 0 && (at_start[k] <= 2 * c[0].error ||
-                                          length <= epsilon<double>() * context_.elapsed());
-      step = {length, false, arrived ? static_cast<double>(k) : no_guard};
+      const auto term = [&](std::size_t order) { return term_of(jets, guards[k], order); };
+      context_.expire_offset(guards[k], term(0).value);
+      in_doubt = in_doubt || side == 0;
+      starts[k] = {side != 0,
+                   known > 0 ? 0 : side * (term(0).value - offset(k)),
+                   side * term(1).value,
+                   2 * side * term(2).value,
+                   tolerance::zero * term(0).error,
+                   known,
+                   offset(k) != 0};
     }
-
-    for (std::size_t k = 0; k < guards.size(); ++k) {
-      if (!watched(k) || context_.sides[k] == 0) continue;
-      const auto guard = [&](double time) {
-        return context_.sides[k] * (values_at(time)[guards[k].slot] - offset(k));
-      };
-      const double at_end = guard(step.length);
-      if (!(at_end < 0) || -at_end <= (at_start[k] <= 0 ? 2 * jets[guards[k].slot].error : 0))
-        continue;
-      if (!predicts)
-        step = {locate_crossing(guard, at_start[k], step.length, at_end, solver_.event_tolerance)};
-      step.trigger = static_cast<double>(k);
-    }
-    close(step);
+    const ClassicalEnd end = end_classical_step(
+        starts, length, solver_.predict, solver_.event_tolerance,
+        epsilon<double>() * context_.elapsed(), [&](std::size_t k, double time) {
+          return context_.sides[k] * (values_at(time)[guards[k].slot] - offset(k));
+        });
+    close({end.length, end.length >= limit,
+           end.trigger ? static_cast<double>(*end.trigger) : no_guard, in_doubt});
     return segment_;
   }
 
@@ -82,8 +66,6 @@ class ClassicalStepper final : public Stepper<double> {
       reached_ = runge_kutta_.step(start_, context_.x[0], reached_time_ = time);
     for (std::size_t i = 0; i < reached_.size(); ++i) x[flows()[i]] = reached_[i];
   }
-
-  [[nodiscard]] double scale() const override { return suggested_; }
 
  private:
   [[nodiscard]] std::span<const std::size_t> flows() const {
@@ -117,6 +99,7 @@ class ClassicalStepper final : public Stepper<double> {
   double usual_length(double limit) {
     reached_time_ = -1;
     double length = limit;
+    segment_.next_unit = context_.next_unit;
     if (solver_.step) {
       const double on_grid =
           next_grid_time(0, *solver_.step, context_.elapsed()) - context_.elapsed();
@@ -127,8 +110,8 @@ class ClassicalStepper final : public Stepper<double> {
       length = planned.length;
       segment_.next_unit = planned.next_unit;
     } else if (solver_.method == Method::rk45 && (solver_.tolerance || !solver_.step)) {
-      length = std::min(length, suggested_);
-      suggested_ =
+      length = std::min(length, context_.next_unit);
+      segment_.next_unit =
           runge_kutta_.control(start_, context_.x[0], length, solver_.tolerance.value_or(1e-12));
       if (length <= epsilon<double>() * context_.elapsed() && length < limit)
         context_.fail("the step of rk45 has shrunk to nothing");
@@ -140,7 +123,8 @@ class ClassicalStepper final : public Stepper<double> {
   const Taylor<double>& values_at(double time) {
     read(time, trial_);
     trial_[0] = (context_.clock + time).value();
-    if (probed_ != &context_.regime()) probe_.emplace((probed_ = &context_.regime())->tape, 0);
+    if (probed_ != context_.shared_regime())
+      probe_.emplace((probed_ = context_.shared_regime())->tape, 0);
     const auto input = [&](std::size_t i) { return trial_[i]; };
     probe_->set_steady(input, [&](std::size_t i) { return context_.levels[i]; });
     probe_->set_moving(input);
@@ -160,11 +144,11 @@ class ClassicalStepper final : public Stepper<double> {
   Solver solver_;
   TaylorStepper<double> series_;
   RungeKutta runge_kutta_;
-  const Regime* probed_ = nullptr;
+  std::shared_ptr<const Regime> probed_;
   std::optional<Taylor<double>> probe_;
   Segment<double> segment_;
   std::array<double, 2> flat_{};
-  double suggested_ = 0;
+
   Vector start_, trial_, reached_;
   double reached_time_ = -1;
 };

@@ -24,7 +24,7 @@ class FirstRoot {
     segment_ = &step;
     part_ = step.length / step.unit;
     shortest_ = state.rounding() / step.length;
-    blur_ = state.slack() * 256.0 / step.length;
+    blur_ = state.slack() * tolerance::clear / step.length;
     first_ = second_ = Number(SimpleCrossing<Narrow>::none);
     trigger_ = Number(no_guard);
     gathered_.resize(step.states[0].terms.size(), Narrow(1.0));
@@ -45,8 +45,8 @@ class FirstRoot {
       if (!any(open)) continue;
       work.find_errors(state);
       const Mask asleep = open && (side == 0.0 || !is_finite(value));
-      const Mask stirs =
-          side == 0.0 && state.known_roots[k] == 0.0 && abs(value) > work.error(guard.slot) * 2.0;
+      const Mask stirs = side == 0.0 && state.known_roots[k] == 0.0 &&
+                         abs(value) > work.error(guard.slot) * tolerance::zero;
       wakes = wakes || (asleep && (guard.kind == Guard::domain ? stirs : stirs || side != 0.0));
       for_each_lane(open && !asleep, [&](std::size_t lane) {
         gather({k, lane, lane_of(start, lane), lane_of(factor, lane)});
@@ -98,7 +98,8 @@ class FirstRoot {
   }
 
   [[nodiscard]] Real noise_of(const Candidate& candidate) const {
-    return 2 * lane_of(work_->error(work_->regime.guards[candidate.guard].slot), candidate.lane);
+    return tolerance::zero *
+           lane_of(work_->error(work_->regime.guards[candidate.guard].slot), candidate.lane);
   }
 
   // Known roots are divided out.

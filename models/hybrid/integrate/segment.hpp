@@ -30,6 +30,7 @@ struct Segment : Step<Number> {
   std::vector<Curve<Number>> states, guards, peaks;  ///< The states go by flow.
   std::vector<End> ends;
   Number next_unit{0.0};
+  double overshoot = 0;     ///< As in PartState. It is 0 where roots are those of the curves.
   bool is_checked = false;  ///< If so, the workspace has the values at its end.
 };
 

@@ -15,11 +15,10 @@ class StepCheck {
  public:
   using Mask = MaskOf<Number>;
 
-  // A slope misses by some twenty times what the value does. Rounding is worked out only for a miss
-  // that would cost a value more than three of its digits.
   StepCheck(const State<Number>& state, const ScalarOf<Number>& tolerance)
       : state_(state),
-        allowed_(tolerance * 64.0 + epsilon<ScalarOf<Number>>() * 0x1p13),
+        allowed_(tolerance * tolerance::slope +
+                 epsilon<ScalarOf<Number>>() * tolerance::harmless_miss),
         noise_factor_(tolerance * 8.0 / epsilon<ScalarOf<Number>>()) {}
 
   /// Sets the segment's ends. Returns those of `lanes` in which they are finite.
@@ -32,7 +31,7 @@ class StepCheck {
       const auto& [start, factor, c] = segment.states[i];
       auto& [value, error, size] = segment.ends[i];
       value = multiply_add(part, value_over_x(c, part, slopes_[i]), start);
-      lanes = lanes && is_finite(value);
+      lanes = lanes && (is_finite(value) || abs(start) == infinity);  // A sum may have piled up.
       size = larger(size_of(segment.states[i], part, part), Number(abs(value)));
       // A value that was all rounding stays so, however short the step.
       const Number& before = state_.error[regime.flow_variables[i]];
@@ -59,14 +58,14 @@ class StepCheck {
       work.series[flows[i].state] = select(lanes, segment.ends[i].value, segment.states[i].start);
     work.update_moving();
     const Mask suspect =
-        lanes && !agrees(segment, work, [](Slot) { return Number(smallest_exact); });
+        lanes && !agrees(segment, work, [](Slot) { return Number(tolerance::smallest_exact); });
     on_branch_point = Mask{};
     if (!any(suspect)) return lanes;
     on_branch_point = work.find_all_errors(state_, [&](std::size_t flow) {
       return larger(segment.ends[flow].error, state_.error[work.regime.flow_variables[flow]]);
     });
     const auto noise = [&](Slot slot) {
-      return multiply_add(work.error(slot), noise_factor_, Number(smallest_exact));
+      return multiply_add(work.error(slot), noise_factor_, Number(tolerance::smallest_exact));
     };
     return lanes && (!suspect || agrees(segment, work, noise));
   }
@@ -75,8 +74,6 @@ class StepCheck {
   Mask on_branch_point{};
 
  private:
-  static constexpr double smallest_exact = 0x1p-1010;  // Below this, rounding is absolute.
-
   static Number size_of(const Curve<Number>& curve, const Number& part, const Number& weight) {
     return multiply_add(weight, size_at(curve.terms.subspan(1, 3), part), Number(abs(curve.start)));
   }
@@ -92,8 +89,8 @@ class StepCheck {
                                   Number(noise(rate) * larger(segment.length, Number(0.0))));
       if (!state_.dead_zones.empty())
         slack = slack + state_.noise_of_flow(regime, i, segment.length) * noise_factor_;
-      good = good &&
-             abs(slopes_[i] * part - segment.length * work.series[rate]) <= slack + smallest_exact;
+      good = good && abs(slopes_[i] * part - segment.length * work.series[rate]) <=
+                         slack + tolerance::smallest_exact;
     }
     // A guard or a peak may have no value where it does not apply.
     const auto matches = [&](const Curve<Number>& curve, Slot slot, const Mask& is_asleep) {

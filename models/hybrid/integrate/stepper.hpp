@@ -12,8 +12,6 @@ namespace carom::hybrid {
 // A run with no end time fails after this many steps of a part, or at this time.
 inline constexpr double most_steps_without_end = 2'000'000;
 inline constexpr double latest_time_without_end = 1e200;
-/// A run looks at whether it is stiff once in this many steps.
-inline constexpr double steps_before_doubt = 65'536;
 
 struct Solver {
   Method method = Method::taylor;
@@ -42,28 +40,25 @@ struct Solver {
   }
 };
 
-/// Moves a part from one instant towards the next.
+/// Plans the segments of a part. It remembers nothing from one to the next that is not in the
+/// state.
 template <class Real>
 class Stepper {
  public:
   virtual ~Stepper() = default;
 
-  virtual void start() = 0;
+  virtual void start() {}
   /// Plans a step of at most `limit`. Throws RunFailure.
   virtual const Segment<Real>& plan(const Real& limit) = 0;
   /// Ends the planned segment sooner.
   virtual void cut(const Real& length) = 0;
   /// Sets the moving variables of `x` to their values `time` into the planned step.
   virtual void read(const Real& time, std::vector<Real>& x) = 0;
-  /// A time over which the Taylor series are good.
-  [[nodiscard]] virtual Real scale() const = 0;
+
   /// Whether no guard can ever change its sign.
   [[nodiscard]] virtual bool is_eventless() const { return false; }
-  /// The state that holds the step far below the time over which anything changes.
+  /// The state whose stability alone holds the planned step down.
   [[nodiscard]] virtual std::optional<std::size_t> stiff_variable() const { return std::nullopt; }
-
-  /// Whether it remembers nothing that the state does not have.
-  [[nodiscard]] virtual bool is_plain() const { return false; }
 };
 
 }  // namespace carom::hybrid

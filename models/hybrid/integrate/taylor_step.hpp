@@ -45,8 +45,7 @@ class TaylorStep {
           state_.dead_zones.empty()
               ? control.bound_error(c, series.order() + 1, lanes)
               : control.bound_error(c, state_.noise_of_flow(regime, i, scale), lanes);
-      if constexpr (lanes_in<Number> == 1)
-        assign(worst, limiting, Number(static_cast<double>(regime.flow_variables[i])));
+      if constexpr (lanes_in<Number> == 1) assign(worst, limiting, Number(static_cast<double>(i)));
     }
     // A guard may have no value where it does not apply, as in the untaken branch of an if.
     const auto bound = [&](const auto& traced, const Mask& counts) {
@@ -61,7 +60,8 @@ class TaylorStep {
     }
     for (const Regime::Peak& peak : regime.peaks) bound(peak, lanes);
     for (const Slot slot : regime.tape.singular)
-      control.bound_error(&series[slot], series.order(), lanes && is_finite(series[slot]), 0x1p28);
+      control.bound_error(&series[slot], series.order(), lanes && is_finite(series[slot]),
+                          tolerance::warning_series);
     for (const Slot slot : regime.tape.saturating) control.bound_approach(&series[slot]);
     reach = control.reach();
     exact = regime.tape.saturating.empty() ? control.exact() : Mask{};
@@ -77,7 +77,8 @@ class TaylorStep {
     const std::size_t all = work.series.order() + 1;
     for (std::size_t i = 0; i < work.regime.tape.long_products.size() && any(lanes); ++i) {
       const Tape::Recurrence& product = work.regime.tape.long_products[i];
-      const Mask flat = lanes && size(product.out, 6) <= size(product.out, all) * 0x1p-30;
+      const Mask flat =
+          lanes && size(product.out, 6) <= size(product.out, all) * tolerance::flat_product;
       if (any(flat))
         hidden = hidden || (flat && size(product.a, all) > 0.0 && size(product.b, all) > 0.0);
     }
@@ -87,6 +88,7 @@ class TaylorStep {
   /// Whether no guard can ever change its sign.
   [[nodiscard]] Mask is_eventless(const Workspace<Number>& work) const {
     Mask eventless = reach > 0.0;
+    if (!work.regime.guards.empty()) eventless = !hides_a_product(work, eventless);
     for (std::size_t k = 0; k < work.regime.guards.size() && any(eventless); ++k) {
       const Guard& guard = work.regime.guards[k];
       if (!guard.moving || guard.held) continue;
@@ -139,7 +141,7 @@ class TaylorStep {
   StepCheck<Number> check;
   Number scale{0.0};
   Number reach{0.0};     ///< How many scales the series are good for.
-  Number limiting{0.0};  ///< The variable that sets it, or 0.
+  Number limiting{0.0};  ///< The flow that sets it, or 0.
   Mask exact{};          ///< Whether every series is a polynomial.
 
  private:

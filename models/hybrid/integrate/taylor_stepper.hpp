@@ -20,19 +20,14 @@ class TaylorStepper final : public Stepper<Real> {
         step_(context, tolerance, longest.value_or(infinity)),
         finds_roots_(finds_roots) {}
 
-  void start() override {
-    creeps_ = stalls_ = 0;
-    at_branch_point_ = false;
-  }
-
   const Segment<Real>& plan(const Real& limit) override {
     const bool after_instant = context_.stage == stage::settled;
-    const bool noisy = std::exchange(at_branch_point_, false);
+    const bool noisy = std::exchange(context_.at_branch_point, false);
     step_.scale = context_.next_unit;
-    bool expanded = stalls_ < 8 && expand(noisy);
+    bool expanded = context_.stalls < 8 && expand(noisy);
     // Steps that start short, and grow by a bounded factor, see such a product in time.
     if (expanded && after_instant && step_.hides_a_product(context_.work(), true)) {
-      step_.scale *= 0x1p-20;
+      step_.scale *= tolerance::flat_start;
       expanded = expand(false);
     }
     while (expanded && !step_.is_stuck()) {
@@ -60,28 +55,33 @@ class TaylorStepper final : public Stepper<Real> {
     });
   }
 
-  [[nodiscard]] Real scale() const override { return context_.next_unit; }
-  [[nodiscard]] bool is_plain() const override {
-    return creeps_ == 0 && stalls_ == 0 && !at_branch_point_;
-  }
-
   [[nodiscard]] bool is_eventless() const override {
-    return creeps_ == 0 && step_.is_eventless(context_.work());
+    return context_.creeps == 0 && step_.is_eventless(context_.work());
   }
 
   [[nodiscard]] std::optional<std::size_t> stiff_variable() const override {
-    const Regime& regime = context_.regime();
-    for (std::size_t i = 1; i < regime.flow_variables.size(); ++i) {
-      const std::span<const Real> c = context_.series().series(regime.tape.flows[i].state);
-      if (abs(c[1]) + abs(c[2]) > context_.largest[regime.flow_variables[i]] / 100)
-        return std::nullopt;
+    if (step_.limiting == 0 || segment_.trigger >= 0 || segment_.length < step_.scale * step_.reach)
+      return std::nullopt;
+    const std::size_t flow = index_from(step_.limiting);
+    for (std::size_t i = 1; i < segment_.states.size(); ++i) {
+      const std::span<const Real> c = segment_.states[i].terms;
+      const Real change = step_.reach * (abs(c[1]) + step_.reach * abs(c[2]));
+      const Real size = i == flow ? Real(abs(segment_.states[i].start) + tolerance::smallest_exact)
+                                  : context_.largest[context_.regime().flow_variables[i]];
+      if (change > size / 100) return std::nullopt;
     }
-    return step_.limiting > 0 ? std::optional(index_from(step_.limiting)) : std::nullopt;
+    // The last terms of a step that is held down by accuracy fall by e^-2 each, or faster. At the
+    // bound of stability they fall by 0.44.
+    const std::span<const Real> c = segment_.states[flow].terms.last(4);
+    if ((abs(c[2]) + abs(c[3])) * step_.reach * step_.reach < 0.06 * (abs(c[0]) + abs(c[1])))
+      return std::nullopt;
+    return context_.regime().flow_variables[flow];
   }
 
  private:
   [[nodiscard]] Real shortest() const {
-    return larger<Real>(context_.rounding(), context_.span * epsilon<Real>() * 0x1p-30);
+    return larger<Real>(context_.rounding(),
+                        context_.span * epsilon<Real>() * tolerance::first_step);
   }
 
   bool close() {
@@ -101,14 +101,15 @@ class TaylorStepper final : public Stepper<Real> {
       step_.open(context_.work(), limit);
       return finds_roots_ && step_.shorten(context_.work(), true);
     });
-    if (wakes && stalls_ == 0) static_cast<Step<Real>&>(segment_) = {.in_doubt = true};
+    if (wakes && context_.stalls == 0) static_cast<Step<Real>&>(segment_) = {.in_doubt = true};
     step_.check.on_branch_point = false;
     segment_.is_checked = passes();
     if (!segment_.is_checked && !holds_unchecked()) return false;
-    creeps_ = 0;
-    at_branch_point_ = segment_.trigger >= 0 &&
-                       context_.regime().guards[index_from(segment_.trigger)].kind == Guard::domain;
-    stalls_ = step_.stalls() ? stalls_ + 1 : 0;
+    context_.creeps = 0;
+    context_.at_branch_point =
+        segment_.trigger >= 0 &&
+        context_.regime().guards[index_from(segment_.trigger)].kind == Guard::domain;
+    context_.stalls = step_.stalls() ? context_.stalls + 1 : 0;
     return true;
   }
 
@@ -127,17 +128,17 @@ class TaylorStepper final : public Stepper<Real> {
   // Returns false where the solution has no series.
   bool expand(bool noisy) {
     const Real wanted = step_.scale;
-    for (int attempt = 0; attempt < 6; ++attempt, step_.scale *= 0x1p-48) {
-      const bool plainly = !noisy && attempt <= 1;
-      if (plainly) context_.evaluate_for_step();
-      if (!plainly) expand_with_noise();
+    for (int attempt = 0; attempt < 6; ++attempt, step_.scale *= tolerance::overflow) {
+      const bool in_numbers = !noisy && attempt <= 1;
+      if (in_numbers) context_.evaluate_for_step();
+      if (!in_numbers) expand_with_noise();
       context_.evaluations += static_cast<double>(context_.series().order());
       const bool measured = fused<Real>([&] {
-        if (plainly) step_.expand(context_.work());
+        if (in_numbers) step_.expand(context_.work());
         return step_.measure(context_.work(), true);
       });
       if (measured) return true;
-      if (attempt == 1 && !noisy) step_.scale = wanted * 0x1p48;
+      if (attempt == 1 && !noisy) step_.scale = wanted / tolerance::overflow;
     }
     return false;
   }
@@ -158,7 +159,7 @@ class TaylorStepper final : public Stepper<Real> {
   // rounding.
   void creep(const Real& limit, bool closing_in) {
     using std::ldexp;
-    const Real scale = step_.scale = ldexp(shortest(), creeps_);
+    const Real scale = step_.scale = ldexp(shortest(), context_.creeps);
     expand_with_noise();
     const Regime& regime = context_.regime();
     Taylor<Real>& series = context_.series();
@@ -171,7 +172,7 @@ class TaylorStepper final : public Stepper<Real> {
                                       ? "infinity"
                                       : "no finite number"));
       }
-      if (closing_in && creeps_ == 0 &&
+      if (closing_in && context_.creeps == 0 &&
           abs(c[1]) > context_.largest[variable] * sqrt(epsilon<Real>()) / 64) {
         context_.fail(fmt::format("the equation of {} blows up", context_.name_of(variable)));
       }
@@ -181,13 +182,15 @@ class TaylorStepper final : public Stepper<Real> {
       if (std::ranges::count(regime.tape.flows, peak.series, &Tape::Flow::state) == 0)
         std::fill_n(&series[peak.series] + 1, series.order(), Real(0.0));
     }
-    if (scale > larger(context_.span, context_.elapsed()) * 0x1p-24) {
-      context_.fail(
-          fmt::format("the equation of {} has a singularity that the solution does not leave",
-                      context_.name_of(std::max<std::size_t>(index_from(step_.limiting), 1))));
+    if (scale > larger(context_.span, context_.elapsed()) * tolerance::longest_creep) {
+      context_.fail(fmt::format(
+          "the equation of {} has a singularity that the solution does not leave",
+          context_.name_of(
+              regime.flow_variables[std::min(std::max<std::size_t>(index_from(step_.limiting), 1),
+                                             regime.flow_variables.size() - 1)])));
     }
-    ++creeps_;
-    stalls_ = 0;
+    ++context_.creeps;
+    context_.stalls = 0;
     step_.reach = Real(1.0);
     step_.open(context_.work(), limit);
     segment_.in_doubt = true;
@@ -203,9 +206,6 @@ class TaylorStepper final : public Stepper<Real> {
   TaylorStep<Real> step_;
   Segment<Real>& segment_ = step_.segment;
   bool finds_roots_;
-  bool at_branch_point_ = false;
-  int creeps_ = 0;  // In a row.
-  int stalls_ = 0;
 };
 
 }  // namespace carom::hybrid

@@ -17,7 +17,7 @@ namespace carom::hybrid::HWY_NAMESPACE {
 
 std::size_t width(const Regime& /*regime*/) { return 1; }
 std::unique_ptr<Lanes> make(const Part& /*part*/, const Regime& /*regime*/,
-                            const State<double>& /*sample*/, const Lanes::Settings& /*settings*/) {
+                            State<double>& /*sample*/, const Lanes::Settings& /*settings*/) {
   return nullptr;
 }
 
@@ -27,65 +27,25 @@ namespace {
 
 using carom::HWY_NAMESPACE::BatchOf;
 
-/// Calls `visit` with each pair of numbers that a stride or a plain instant may change.
+/// Calls `visit` with each number of `many` and its like in `one`.
+// NOLINTBEGIN(misc-no-recursion): on the types of the fields.
 template <class Many, class One, class Visit>
-void for_each_changing(Many& many, One& one, std::size_t contacts, const Visit& visit) {
-  const auto each = [&](auto& first, auto& second, std::size_t count) {
-    for (std::size_t i = 0; i < count; ++i) visit(first[i], second[i]);
-  };
-  each(many.x, one.x, one.largest.size());
-  each(many.error, one.error, one.largest.size());
-  each(many.largest, one.largest, one.largest.size());
-  each(many.before, one.before, one.before.size());
-  each(many.peaks, one.peaks, one.peaks.size());
-  each(many.levels, one.levels, one.levels.size());
-  each(many.sides, one.sides, one.sides.size());
-  each(many.known_roots, one.known_roots, one.known_roots.size());
-  for (std::size_t i = 0; i < one.histories.size(); ++i) {
-    visit(many.histories[i].count, one.histories[i].count);
-    visit(many.histories[i].last, one.histories[i].last);
-    visit(many.histories[i].crowded, one.histories[i].crowded);
-    visit(many.histories[i].offset, one.histories[i].offset);
-    if (i >= contacts) continue;
-    visit(many.histories[i].approach, one.histories[i].approach);
-    visit(many.histories[i].restitution, one.histories[i].restitution);
+void pair_up(Many& many, One& one, const Visit& visit) {
+  if constexpr (requires { Many::fields(many); }) {
+    std::apply(
+        [&](auto&... a) {
+          std::apply([&](auto&... b) { (pair_up(a, b, visit), ...); }, One::fields(one));
+        },
+        Many::fields(many));
+  } else if constexpr (requires { one.size(); }) {
+    for (std::size_t i = 0; i < one.size(); ++i) pair_up(many[i], one[i], visit);
+  } else if constexpr (requires { one.parts(); }) {
+    for (const std::size_t i : {0, 1}) visit(*many.parts()[i], *one.parts()[i]);
+  } else {
+    visit(many, one);
   }
-  for (std::size_t i = 0; i < one.periodic.size(); ++i)
-    visit(many.periodic[i].count, one.periodic[i].count);
-  visit(many.limit, one.limit);
-  visit(many.clock, one.clock);
-  visit(many.last_instant, one.last_instant);
-  visit(many.next_unit, one.next_unit);
-  visit(many.last_step, one.last_step);
-  visit(many.stage, one.stage);
-  visit(many.trigger, one.trigger);
-  visit(many.pinned, one.pinned);
-  visit(many.pinned_size, one.pinned_size);
-  visit(many.crowd, one.crowd);
-  visit(many.steps, one.steps);
-  visit(many.evaluations, one.evaluations);
-  visit(many.rows, one.rows);
-  visit(many.steps_at_row, one.steps_at_row);
 }
-
-template <class Number>
-struct Put {
-  void operator()(Number& many, double one) const { lane_of(many, lane) = one; }
-  void operator()(Time<Number>& many, const Time<double>& one) const {
-    lane_of(*many.parts()[0], lane) = one.value();
-    lane_of(*many.parts()[1], lane) = one.remainder();
-  }
-  std::size_t lane;
-};
-
-template <class Number>
-struct Take {
-  void operator()(const Number& many, double& one) const { one = lane_of(many, lane); }
-  void operator()(const Time<Number>& many, Time<double>& one) const {
-    one = {lane_of(many.value(), lane), lane_of(many.remainder(), lane)};
-  }
-  std::size_t lane;
-};
+// NOLINTEND(misc-no-recursion)
 
 template <std::size_t vectors>
 class RegimeLanes final : public Lanes {
@@ -93,51 +53,40 @@ class RegimeLanes final : public Lanes {
   using Number = BatchOf<vectors>;
   using Mask = MaskOf<Number>;
 
-  RegimeLanes(const Part& part, const Regime& regime, const State<double>& sample,
+  RegimeLanes(const Part& part, const Regime& regime, State<double>& sample,
               const Settings& settings)
       : part_(part),
         settings_(settings),
         work_(regime, settings.order),
         step_(state_, settings.tolerance, settings.longest_step),
         instant_(part, state_) {
-    for (const auto& [many, one] : {std::pair{&state_.x, &sample.x},
-                                    {&state_.error, &sample.error},
-                                    {&state_.largest, &sample.largest},
-                                    {&state_.before, &sample.before},
-                                    {&state_.peaks, &sample.peaks},
-                                    {&state_.levels, &sample.levels},
-                                    {&state_.sides, &sample.sides},
-                                    {&state_.known_roots, &sample.known_roots},
-                                    {&state_.dead_zones, &sample.dead_zones}})
-      many->assign(one->size(), Number(0.0));
-    state_.histories.resize(sample.histories.size());
-    state_.periodic.resize(sample.periodic.size());
+    state_.x.resize(sample.x.size());
+    state_.error.resize(sample.x.size());
+    const auto fit = [](auto& many, const auto& one) {
+      if constexpr (requires { one.size(); }) many.resize(one.size());
+    };
+    std::apply(
+        [&](auto&... a) {
+          std::apply([&](auto&... b) { (fit(a, b), ...); }, State<double>::fields(sample));
+        },
+        State<Number>::fields(state_));
+    for (std::size_t i = 0; i < part.moving.size(); ++i) variables_.push_back(i);
+    for (const auto& [slot, variable] : regime.tape.steady_inputs) {
+      if (variable >= part.moving.size()) variables_.push_back(variable);
+    }
     // A lane that is never used then computes with ordinary numbers.
     for (std::size_t lane = 0; lane < Number::lanes; ++lane) RegimeLanes::load(lane, sample);
   }
 
-  [[gnu::flatten]] void load(std::size_t lane, const State<double>& state) override {
-    const Put<Number> put{lane};
-    for_each_changing(state_, state, part_.contacts, put);
-    for (const auto& [slot, variable] : work_.regime.tape.steady_inputs) {
-      put(state_.x[variable], state.x[variable]);
-      put(state_.error[variable], state.error[variable]);
-    }
-    for (std::size_t i = 0; i < state.dead_zones.size(); ++i)
-      put(state_.dead_zones[i], state.dead_zones[i]);
-    for (std::size_t i = 0; i < state.periodic.size(); ++i) {
-      put(state_.periodic[i].digits, state.periodic[i].digits);
-      put(state_.periodic[i].scale, state.periodic[i].scale);
-    }
-    put(state_.appointment, state.appointment);
-    put(state_.end, state.end);
-    put(state_.start_time, state.start_time);
-    put(state_.span, state.span);
+  [[gnu::flatten]] void load(std::size_t lane, State<double>& state) override {
+    exchange(state, variables_.size(),
+             [&](Number& many, double one) { lane_of(many, lane) = one; });
     has_steady_ = false;
   }
 
   [[gnu::flatten]] void store(std::size_t lane, State<double>& state) override {
-    for_each_changing(state_, state, part_.contacts, Take<Number>{lane});
+    exchange(state, part_.moving.size(),
+             [&](const Number& many, double& one) { one = lane_of(many, lane); });
   }
 
   std::uint64_t advance(std::uint64_t occupied) override {
@@ -153,6 +102,15 @@ class RegimeLanes final : public Lanes {
   }
 
  private:
+  template <class Visit>
+  void exchange(State<double>& state, std::size_t variables, const Visit& visit) {
+    pair_up(state_, state, visit);
+    for (const std::size_t i : std::span(variables_).first(variables)) {
+      visit(state_.x[i], state.x[i]);
+      visit(state_.error[i], state.error[i]);
+    }
+  }
+
   [[gnu::flatten, gnu::noinline]] void evaluate() {
     if (!std::exchange(has_steady_, true)) work_.load_steady(state_.x, state_.levels);
     work_.load_moving(state_.x);
@@ -167,7 +125,7 @@ class RegimeLanes final : public Lanes {
     if (any(quiet)) {
       state_.count_row(quiet);
       assign(quiet, state_.stage, Number(stage::acted));
-      work_.reload(state_, work_.regime.plain->after_reset);
+      work_.reload(state_, work_.regime.fast->after_reset);
     }
     const Mask acted = lanes && state_.stage == stage::acted;
     if (any(acted)) instant_.finish(work_, acted);
@@ -181,8 +139,8 @@ class RegimeLanes final : public Lanes {
 
   // Returns the lanes that have taken it.
   [[gnu::flatten, gnu::noinline]] Mask step(Mask lanes) {
-    const Number doubts = (state_.steps + 1.0) * (1 / steps_before_doubt);
-    lanes = lanes && state_.stage <= stage::settled && !state_.at_end() && floor(doubts) != doubts;
+    lanes = lanes && state_.stage <= stage::settled && !state_.at_end() &&
+            state_.steps < state_.next_review;
     if (!settings_.has_end) {
       const Number since =
           settings_.most_rows < infinity ? state_.steps - state_.steps_at_row : state_.steps;
@@ -221,6 +179,7 @@ class RegimeLanes final : public Lanes {
   TaylorStep<Number, BatchOf<vectors / 2> > step_;
   Follower<Number> follower_;
   FastInstant<Number> instant_;
+  std::vector<std::size_t> variables_;  // The states, and then the constants that the regime reads.
   bool has_steady_ = false;
 };
 
@@ -232,7 +191,7 @@ std::size_t width(const Regime& regime) {
                                                                : BatchOf<2>::lanes;
 }
 
-std::unique_ptr<Lanes> make(const Part& part, const Regime& regime, const State<double>& sample,
+std::unique_ptr<Lanes> make(const Part& part, const Regime& regime, State<double>& sample,
                             const Lanes::Settings& settings) {
   if (width(regime) == BatchOf<4>::lanes)
     return std::make_unique<RegimeLanes<4> >(part, regime, sample, settings);
@@ -252,7 +211,7 @@ std::size_t lane_count(Simd level, const Regime& regime) {
 }
 
 std::unique_ptr<Lanes> make_lanes(Simd level, const Part& part, const Regime& regime,
-                                  const State<double>& sample, const Lanes::Settings& settings) {
+                                  State<double>& sample, const Lanes::Settings& settings) {
   return CAROM_FOR_LEVEL(level, make)(part, regime, sample, settings);
 }
 

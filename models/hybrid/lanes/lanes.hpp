@@ -7,7 +7,7 @@
 
 namespace carom::hybrid {
 
-/// Runs that are in one regime, each in a SIMD lane. They take the same strides and plain instants
+/// Runs that are in one regime, each in a SIMD lane. They take the same steps and simple instants
 /// as they would alone, and leave their lanes for anything else.
 class Lanes {
  public:
@@ -21,7 +21,7 @@ class Lanes {
 
   virtual ~Lanes() = default;
 
-  virtual void load(std::size_t lane, const State<double>& state) = 0;
+  virtual void load(std::size_t lane, State<double>& state) = 0;
   /// `state` must be the one that was loaded.
   virtual void store(std::size_t lane, State<double>& state) = 0;
 
@@ -35,6 +35,6 @@ std::size_t lane_count(Simd level, const Regime& regime);
 
 /// `sample` is any state in that regime.
 std::unique_ptr<Lanes> make_lanes(Simd level, const Part& part, const Regime& regime,
-                                  const State<double>& sample, const Lanes::Settings& settings);
+                                  State<double>& sample, const Lanes::Settings& settings);
 
 }  // namespace carom::hybrid

@@ -56,7 +56,7 @@ class Pool {
       return queue.size() + static_cast<std::size_t>(std::popcount(occupied));
     }
 
-    const Regime* regime = nullptr;
+    std::shared_ptr<const Regime> regime{};
     std::size_t width = 0;
     std::unique_ptr<Lanes> lanes{};
     std::array<Job*, 64> jobs{};  // By lane.
@@ -79,13 +79,13 @@ class Pool {
   }
 
   // Stations are kept for the regimes in use, so their memory is bounded.
-  Station& station_of(const Regime& regime) {
-    auto found = std::ranges::find(stations_, &regime, &Station::regime);
+  Station& station_of(const std::shared_ptr<const Regime>& regime) {
+    auto found = std::ranges::find(stations_, regime, &Station::regime);
     if (found != stations_.end()) return *found;
     found =
         stations_.size() < 64 ? stations_.end() : std::ranges::find(stations_, 0, &Station::size);
     Station& station = found != stations_.end() ? *found : stations_.emplace_back();
-    return station = {&regime, lane_count(options_.simd, regime)};
+    return station = {regime, lane_count(options_.simd, *regime)};
   }
 
   void admit() {
@@ -116,7 +116,7 @@ class Pool {
     for (Job* job : std::span(leaving).first(count)) help_back_into_lane(*job);
   }
 
-  [[nodiscard]] std::unique_ptr<Lanes> lanes_for(const Context<double>& context) const {
+  [[nodiscard]] std::unique_ptr<Lanes> lanes_for(Context<double>& context) const {
     const Solver& solver = workload_.solver(0);
     const double most_rows =
         options_.max_events ? static_cast<double>(*options_.max_events) : infinity;
@@ -179,9 +179,7 @@ class Pool {
     part_run.context.touch_steady();
     run.attempt([&] {
       for (std::size_t turn = 0; !run.is_over() && !run.has_ended(job.part); ++turn) {
-        if (turn >= turns && part_run.stepper->is_plain() &&
-            part_run.context.stage != stage::in_doubt)
-          return;
+        if (turn >= turns && part_run.context.fits_a_lane()) return;
         run.advance(job.part);
       }
     });
@@ -192,7 +190,7 @@ class Pool {
     Run<double>& run = job.run;
     while (!run.is_over() && job.part < run.parts.size() && run.has_ended(job.part)) ++job.part;
     if (!run.is_over() && job.part < run.parts.size())
-      return station_of(job.part_run().context.regime()).queue.push_back(&job);
+      return station_of(job.part_run().context.shared_regime()).queue.push_back(&job);
     // Where one part ends the run, the others must be found as they were then.
     if (run.is_over() && run.parts.size() > 1) {
       ++redone_;

@@ -1,4 +1,4 @@
-// The forces that keep a state on the surfaces of its holds, as formulas.
+// The forces that keep a state on the surfaces of its constraints, as formulas.
 #pragma once
 
 #include <set>
@@ -27,24 +27,25 @@ class ConstrainedMotion {
   std::vector<Direction> corrections();
   /// A mechanism's formula, with the accelerations and the forces that hold in this regime.
   Node with_forces(Node formula);
-  [[nodiscard]] const Mode& other_mode(const Constraint& hold) const;
-  /// The mode in which an event is live, or Regime::none.
-  [[nodiscard]] std::size_t mode_of(std::size_t event) const;
+  [[nodiscard]] const Mode& other_mode(const Constraint& constraint) const;
 
-  std::vector<ConstraintForm> all;  ///< One for each hold, then the tangents of stuck contacts.
-  std::vector<Node> rates;          ///< Of the named states.
-  std::set<Node> frozen;            ///< The switches between faces that are held.
+  std::vector<ConstraintForm>
+      all;                  ///< One for each constraint, then the tangents of stuck contacts.
+  std::vector<Node> rates;  ///< Of the named states.
+  std::set<Node> frozen;    ///< The switches between faces that are held.
   std::unordered_map<Node, Node> stand_ins;  ///< For each input that stands for a rate or a force.
   Direction of_contacts;                     ///< Those of them that an event can read, by variable.
 
  private:
-  ConstraintForm contact_of(const Constraint& hold);
-  ConstraintForm constraint_of(const Constraint& hold);
-  Direction jump_of_reset(const Constraint& hold, Node speed);
+  ConstraintForm contact_of(const Constraint& constraint);
+  ConstraintForm constraint_of(const Constraint& constraint);
+  Direction jump_of_reset(const Constraint& constraint, Node gap);
   std::vector<Node> multiples(const std::vector<Node>& functions,
                               const std::vector<Direction>& directions,
                               const std::vector<Node>& lacks, std::vector<Node>* pivots = nullptr);
   std::vector<ConstraintForm*> acting_constraints();
+  std::vector<Direction> find_multiples(const std::vector<ConstraintForm*>& acting);
+  void add_rests_to_slides();
   void add_forces();
   void name_forces();
 

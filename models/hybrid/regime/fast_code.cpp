@@ -2,25 +2,10 @@
 
 #include <algorithm>
 
-#include "models/hybrid/regime/regime.hpp"
+#include "models/hybrid/regime/part_code.hpp"
 
 namespace carom::hybrid {
 namespace {
-
-// Calls `visit` with each node or slot of an action.
-template <class Visit>
-void for_each_slot(FastCode::Action& action, const Visit& visit) {
-  visit(action.condition);
-  for (FastCode::Assignment& assignment : action.assignments) visit(assignment.value);
-  if (!action.impact) return;
-  auto& [speed, mobility, restitution, friction, response] = *action.impact;
-  for (Slot* slot : {&speed.normal, &speed.tangent, &mobility.normal, &mobility.cross,
-                     &mobility.tangent, &restitution, &friction})
-    visit(*slot);
-  for (Components* components : {&response.normal, &response.tangent}) {
-    for (auto& [variable, component] : *components) visit(component);
-  }
-}
 
 std::vector<FastCode::Action*> actions_in(FastCode& code) {
   std::vector<FastCode::Action*> actions;
@@ -32,59 +17,18 @@ std::vector<FastCode::Action*> actions_in(FastCode& code) {
   return actions;
 }
 
-// Plain instants need times and periods that no event can change.
-bool has_fixed_schedule(const Part& part) {
-  for (std::size_t event = 0; event < part.events.size(); ++event) {
-    if (!part.events[event].is_timed()) continue;
-    const std::optional<EventForm>& first = part.modes.front().events[event];
-    const auto differs = [&](const Mode& mode) {
-      return !mode.events[event] || mode.events[event]->guard != first->guard;
-    };
-    if (!first || std::ranges::any_of(part.modes, differs)) return false;
-    const auto is_state = [&](Node node) {
-      return part.graph[node].op == Op::input && part.graph[node].a < part.moving.size();
-    };
-    if (std::ranges::any_of(part.graph.closure({&first->guard, 1}), is_state)) return false;
-  }
-  return true;
-}
-
-FastCode::Impact impact_of(const ContactForm& form, Graph& graph) {
-  const auto& [normal, tangent] = std::tie(form.normal, form.tangent);
-  const Node own = along(graph, normal.speed, normal.response);
-  const Node cross = along(graph, normal.speed, tangent.response);
-  return {{normal.speed, tangent.speed},
-          {own, cross, along(graph, tangent.speed, tangent.response)},
-          form.restitution,
-          form.friction,
-          {{normal.response.begin(), normal.response.end()},
-           {tangent.response.begin(), tangent.response.end()}}};
-}
-
-std::optional<FastCode::Action> action_of(const Part& part, const Mode& mode, std::size_t event,
-                                          Node speed, Graph& graph) {
+std::optional<FastCode::Action> action_of(const Part& part, std::size_t mode, std::size_t event,
+                                          Graph& graph) {
   const EventRule& rule = part.events[event];
-  const EventForm& form = *mode.events[event];
-  FastCode::Action action{form.condition};
-  if (form.contact) {
-    action.impact = impact_of(*form.contact, graph);
-    action.sets_speed = true;
-    return action;
-  }
   // An event that may move a gap needs the contacts to see it before and after.
   const auto moves_a_gap = [&](const std::optional<EventForm>& other) {
     return other && other->contact && depends_on(graph, {&other->guard, 1}, rule.assigned);
   };
   if (rule.reads_forces ||
-      (part.contacts > 0 && (rule.go_to || std::ranges::any_of(mode.events, moves_a_gap))))
+      (event >= part.contacts && part.contacts > 0 &&
+       (rule.go_to || std::ranges::any_of(part.modes[mode].events, moves_a_gap))))
     return std::nullopt;
-  const Direction slopes = assigned_part(gradient(graph, speed), rule);
-  for (std::size_t i = 0; i < rule.assigned.size(); ++i)
-    action.assignments.push_back(
-        {rule.assigned[i], form.values[i], slopes.contains(rule.assigned[i])});
-  action.sets_speed = !slopes.empty();
-  action.sets_guard = !assigned_part(gradient(graph, form.guard), rule).empty();
-  return action;
+  return FastCode::Action{Transition(part, mode, event, graph)};
 }
 
 Routine routine_for(const Tape& tape, const std::vector<Slot>& slots,
@@ -110,27 +54,27 @@ Refresh refresh_after(std::unordered_set<Slot>& changed, const Regime& regime) {
 
 }  // namespace
 
-std::optional<FastCode> draft_fast_code(const Part& part, std::size_t mode, const Regime& regime,
-                                        const std::vector<Node>& rates, Graph& graph,
-                                        Tape::Request& request) {
+std::optional<FastCode> draft_fast_code(const PartCode& source, std::size_t mode,
+                                        const Regime& regime, const std::vector<Node>& rates,
+                                        Graph& graph, Tape::Request& request) {
   // Each routine may be as long as the graph.
   constexpr std::size_t most_code = 20'000'000;
-  if (!regime.continuous.empty() || graph.size() * regime.guards.size() > most_code ||
-      !has_fixed_schedule(part))
+  if (!regime.continuous.empty() || graph.size() * regime.guards.size() > most_code)
     return std::nullopt;
+  const Part& part = source.part;
   FastCode code;
-  code.has_timers = std::ranges::any_of(part.events, &EventRule::is_timed);
+  code.has_timers = source.has_timers;
   for (const Guard& guard : regime.guards) {
     const Node speed = request.occasional.emplace_back(in_time(graph, guard.slot, rates));
     code.speeds.push_back({speed});
     auto& action = code.actions.emplace_back();
-    if (guard.kind == Guard::event)
-      action = action_of(part, part.modes[mode], guard.owner, speed, graph);
+    if (guard.kind == Guard::event) action = action_of(part, mode, guard.owner, graph);
   }
   for (const std::size_t event : part.periodic)
-    code.periodic.push_back(action_of(part, part.modes[mode], event, Graph::zero, graph));
-  for (FastCode::Action* action : actions_in(code))
-    for_each_slot(*action, [&](Node node) { request.occasional.push_back(node); });
+    code.periodic.push_back(action_of(part, mode, event, graph));
+  for (FastCode::Action* action : actions_in(code)) {
+    for (const Slot* node : action->transition.slots()) request.occasional.push_back(*node);
+  }
   return code;
 }
 
@@ -146,20 +90,14 @@ void complete_fast_code(FastCode& code, const Regime& regime) {
   std::unordered_set<std::size_t> assigned;
   for (FastCode::Action* action : actions_in(code)) {
     std::vector<Slot> slots;
-    for_each_slot(*action, [&](Slot& node) { slots.push_back(node = tape.slot(node)); });
+    for (Slot* node : action->transition.slots()) slots.push_back(*node = tape.slot(*node));
     action->routine = routine_for(tape, slots, with_errors);
     std::ranges::copy_if(action->routine.values, std::back_inserter(action->switches),
                          [](const Tape::Instruction& instruction) {
                            return instruction.op == Op::side || instruction.op == Op::floor;
                          });
-    for (const FastCode::Assignment& assignment : action->assignments)
-      assigned.insert(assignment.variable);
-    if (!action->impact) continue;
-    if (action->switches.empty()) action->routine.errors.clear();
-    for (const Components* response :
-         {&action->impact->response.normal, &action->impact->response.tangent}) {
-      for (const auto& [variable, component] : *response) assigned.insert(variable);
-    }
+    for (const std::size_t variable : action->transition.variables()) assigned.insert(variable);
+    if (action->transition.impact && action->switches.empty()) action->routine.errors.clear();
   }
   std::unordered_set<Slot> changed;
   for (const Node latch : tape.latches) changed.insert(tape.slot(latch));

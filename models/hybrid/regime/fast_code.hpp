@@ -1,15 +1,15 @@
-// What a regime needs for a plain instant: one at which a single guard crosses zero at a clear
+// What a regime needs for a simple instant: one at which a single guard crosses zero at a clear
 // speed.
 #pragma once
 
 #include <optional>
 
-#include "kernel/laws/rough_impact.hpp"
 #include "models/hybrid/regime/event_program.hpp"
 
 namespace carom::hybrid {
 
 struct Regime;
+class PartCode;
 
 /// Instructions for some values that a step does not need, and those on which their errors depend
 /// and the guards do not.
@@ -31,41 +31,25 @@ struct FastCode {
     bool has_switches = false;
   };
 
-  struct Assignment {
-    std::size_t variable;
-    Slot value;
-    bool is_speed;  ///< Whether the guard's rate depends on it.
-  };
-
-  struct Impact {
-    AtContact<Slot> speed;
-    Mobility<Slot> mobility;
-    Slot restitution, friction;
-    AtContact<Components> response;
-  };
-
   struct Action {
-    Slot condition = 0;
-    std::vector<Assignment> assignments{};
-    std::optional<Impact> impact{};
-    bool sets_speed = false, sets_guard = false;
+    Transition transition;
     Routine routine{};
     Tape::Code switches{};  ///< Its own, which must be clear of their kinks.
   };
 
   std::vector<Speed> speeds;                    ///< By guard.
-  std::vector<std::optional<Action>> actions;   ///< By guard, for an event that can be plain.
+  std::vector<std::optional<Action>> actions;   ///< By guard, for an event that can be simple.
   std::vector<std::optional<Action>> periodic;  ///< As in Part.
   Refresh after_switch, after_reset;
   bool has_timers = false;
 };
 
 /// Adds the formulas to the request, and gives the code with nodes in place of slots. There is none
-/// if the regime has no plain instants. `regime.guards` must have nodes too. `rates` are those of
+/// if the regime has no simple instants. `regime.guards` must have nodes too. `rates` are those of
 /// the named states.
-std::optional<FastCode> draft_fast_code(const Part& part, std::size_t mode, const Regime& regime,
-                                        const std::vector<Node>& rates, Graph& graph,
-                                        Tape::Request& request);
+std::optional<FastCode> draft_fast_code(const PartCode& source, std::size_t mode,
+                                        const Regime& regime, const std::vector<Node>& rates,
+                                        Graph& graph, Tape::Request& request);
 
 /// Once the regime has its tape.
 void complete_fast_code(FastCode& code, const Regime& regime);

@@ -3,28 +3,32 @@
 #include <algorithm>
 
 #include "models/hybrid/regime/constrained_motion.hpp"
+#include "models/hybrid/regime/part_code.hpp"
 
 namespace carom::hybrid {
 namespace {
 
 class RegimeBuilder {
  public:
-  RegimeBuilder(const Part& part, const RegimeKey& key, Regime& regime)
-      : part_(part),
+  RegimeBuilder(const PartCode& code, const RegimeKey& key, Regime& regime)
+      : code_(code),
+        part_(code.part),
         key_(key),
-        mode_(part.modes[key.mode]),
+        mode_(part_.modes[key.mode]),
         regime_(regime),
-        graph_(part.graph),
-        motion_(part, key, graph_) {}
+        graph_(Graph::extending(part_.graph)),
+        motion_(part_, key, graph_) {
+    for (const Constraint& constraint : key.constraints)
+      held_.emplace(constraint.kind == Constraint::switch_slide, constraint.owner);
+  }
 
-  void build(FastPath fast_path) {
+  void build() {
     add_flows();
     add_events();
-    add_holds();
+    add_constraints();
     for (const Direction& stage : motion_.corrections())
       regime_.corrections.push_back(values_of(stage));
-    if (std::ranges::any_of(part_.events, &EventRule::reads_forces))
-      regime_.forces = values_of(motion_.of_contacts);
+    if (code_.reads_forces) regime_.forces = values_of(motion_.of_contacts);
     regime_.continuous = mode_.inertia.continuous;
     request_.values.insert(request_.values.end(), regime_.continuous.begin(),
                            regime_.continuous.end());
@@ -34,12 +38,12 @@ class RegimeBuilder {
     add_switches();
     add_landings();
     find_curved_guards();
-    if (key_.constraints.empty() && fast_path == FastPath::on)
-      regime_.plain = draft_fast_code(part_, key_.mode, regime_, motion_.rates, graph_, request_);
+    if (key_.constraints.empty() && code_.has_fast_path)
+      regime_.fast = draft_fast_code(code_, key_.mode, regime_, motion_.rates, graph_, request_);
 
     regime_.tape = Tape(graph_, request_);
     put_in_slots();
-    if (regime_.plain) complete_fast_code(*regime_.plain, regime_);
+    if (regime_.fast) complete_fast_code(*regime_.fast, regime_);
     add_shown();
   }
 
@@ -67,10 +71,10 @@ class RegimeBuilder {
       trace(peak);
     }
     for (Regime::Landing& landing : regime_.landings) place(landing.slot);
-    std::ranges::for_each(regime_.event_slots, place);
+    for (auto& [event, time] : regime_.timers) place(time);
     std::ranges::for_each(regime_.continuous, place);
     for (Regime::Held& held : regime_.held) {
-      for (Slot* slot : {&held.gap, &held.level, &held.give}) place(*slot);
+      for (Slot* slot : {&held.gap, &held.level, &held.condition, &held.give}) place(*slot);
     }
     for (auto& [variable, formula] : regime_.forces) place(formula);
     for (Components& correction : regime_.corrections) {
@@ -130,58 +134,67 @@ class RegimeBuilder {
   }
 
   [[nodiscard]] bool is_held(std::size_t owner, bool by_switch) const {
-    return std::ranges::any_of(key_.constraints, [&](const Constraint& hold) {
-      return hold.owner == owner && (hold.kind == Constraint::switch_slide) == by_switch;
-    });
+    return held_.contains({by_switch, owner});
+  }
+
+  Node formula_of(std::size_t event, Node EventForm::*formula) {
+    const Node node = (*part_.modes[key_.mode_of(part_, event)].events[event]).*formula;
+    return part_.events[event].reads_forces ? motion_.with_forces(node) : node;
   }
 
   void add_events() {
-    for (std::size_t event = 0; event < part_.events.size(); ++event) {
-      const std::size_t mode = regime_.event_modes.emplace_back(motion_.mode_of(event));
-      Node kept = Graph::one;
-      const bool guarded = mode != Regime::none && !part_.events[event].is_timed();
-      regime_.event_guards.push_back(guarded ? regime_.guards.size() : Regime::none);
-      if (mode != Regime::none) {
-        EventForm form = *part_.modes[mode].events[event];
-        if (part_.events[event].reads_forces)
-          form = {motion_.with_forces(form.guard), motion_.with_forces(form.condition)};
-        const bool timed = part_.events[event].is_timed();
-        if (!timed) add_guard(Guard::event, event, form.guard, is_held(event, false));
-        kept = timed ? form.guard : is_held(event, false) ? form.condition : kept;
-      }
-      regime_.event_slots.push_back(kept);
-      request_.values.push_back(kept);
+    std::set<std::size_t> live;
+    const auto add = [&](const Mode& mode) {
+      std::ranges::copy_if(mode.events.live(), std::inserter(live, live.end()),
+                           [&](std::size_t event) { return !code_.is_appointment[event]; });
+    };
+    add(mode_);
+    for (const Constraint& constraint : key_.constraints) {
+      if (constraint.kind == Constraint::event_slide) add(motion_.other_mode(constraint));
     }
+    for (const std::size_t event : live) {
+      const Node guard = formula_of(event, &EventForm::guard);
+      if (part_.events[event].is_timed()) {
+        regime_.timers.emplace_back(event, request_.values.emplace_back(guard));
+      } else {
+        add_guard(Guard::event, event, guard, is_held(event, false));
+      }
+    }
+    regime_.event_guards = regime_.guards.size();
   }
 
-  void add_holds() {
+  void add_constraints() {
     std::size_t stuck = key_.constraints.size();
     for (std::size_t k = 0; k < key_.constraints.size(); ++k) {
-      const Constraint& hold = key_.constraints[k];
-      const ConstraintForm& constraint = motion_.all[k];
-      const Node stiffness = along(graph_, constraint.level, constraint.direction);
-      Regime::Held& held =
-          regime_.held.emplace_back(Regime::Held{constraint.gap, constraint.level, Graph::one});
-      if (hold.kind != Constraint::contact) {
-        add_guard(
-            Guard::pull, k,
-            hold.is_slide() ? constraint.multiple : graph_.mul(constraint.multiple, stiffness));
-        if (hold.is_slide()) add_guard(Guard::push, k, graph_.sub(Graph::one, constraint.multiple));
-      } else if (hold.only_watches()) {
-        add_guard(Guard::other_face, k, constraint.gap);
+      const Constraint& constraint = key_.constraints[k];
+      const ConstraintForm& form = motion_.all[k];
+      const Node stiffness = along(graph_, form.level, form.direction);
+      Regime::Held& held = regime_.held.emplace_back(
+          Regime::Held{form.gap, form.level,
+                       constraint.kind != Constraint::switch_slide
+                           ? formula_of(constraint.owner, &EventForm::condition)
+                           : Graph::one,
+                       Graph::one});
+      if (constraint.kind != Constraint::contact) {
+        add_guard(Guard::pull, k,
+                  constraint.is_slide() ? form.multiple : graph_.mul(form.multiple, stiffness));
+        if (constraint.is_slide()) add_guard(Guard::push, k, graph_.sub(Graph::one, form.multiple));
+      } else if (constraint.only_watches()) {
+        add_guard(Guard::other_face, k, form.gap);
       } else {
-        add_guard(Guard::press, k, constraint.multiple);
+        add_guard(Guard::press, k, form.multiple);
       }
-      if (hold.grip == Grip::stuck) {
-        const Node bound = graph_.mul(constraint.friction, constraint.multiple);
+      if (constraint.grip == Grip::stuck) {
+        const Node bound = graph_.mul(form.friction, form.multiple);
         add_guard(Guard::cone_forward, k, graph_.add(bound, motion_.all[stuck].multiple));
         add_guard(Guard::cone_backward, k, graph_.sub(bound, motion_.all[stuck++].multiple));
-      } else if (slip_sign(hold.grip) != 0) {
+      } else if (slip_sign(constraint.grip) != 0) {
         add_guard(Guard::slip, k,
-                  graph_.mul(graph_.whole(slip_sign(hold.grip)), constraint.tangent.speed));
-        held.give = graph_.div(constraint.pivot, stiffness);
+                  graph_.mul(graph_.whole(slip_sign(constraint.grip)), form.tangent.speed));
+        held.give = graph_.div(form.pivot, stiffness);
       }
-      request_.values.insert(request_.values.end(), {held.gap, held.level, held.give});
+      request_.values.insert(request_.values.end(),
+                             {held.gap, held.level, held.condition, held.give});
     }
   }
 
@@ -189,11 +202,13 @@ class RegimeBuilder {
     std::vector<Node> roots = request_.series;
     roots.insert(roots.end(), request_.values.begin(), request_.values.end());
     for (const auto& [state, rate] : request_.flows) roots.push_back(rate);
+    const std::unordered_set<Node> jumping = find_jumps();
     std::size_t latch = 0;
     for (const Node node : switches_in(graph_, roots)) {
       const Graph::Term term = graph_[node];
       request_.latched.insert(node);
       const bool frozen = motion_.frozen.contains(node);
+      const std::size_t first = regime_.guards.size();
       if (term.op == Op::side) {
         add_guard(Guard::sign, latch, term.a, frozen || is_held(node, true));
       } else {
@@ -202,8 +217,40 @@ class RegimeBuilder {
         add_guard(Guard::floor_above, latch, graph_.sub(graph_.add(node, Graph::one), term.a),
                   frozen);
       }
+      for (Guard& guard : std::span(regime_.guards).subspan(first))
+        guard.makes_jump = jumping.contains(node);
       ++latch;
     }
+  }
+
+  // Finds the guards of events that jump with a switch, and returns all that they depend on.
+  std::unordered_set<Node> find_jumps() {
+    std::vector<Node> guards;
+    for (const Guard& guard : regime_.guards) guards.push_back(guard.slot);
+    std::unordered_set<Node> jumps;
+    for (const Node node : graph_.closure(guards)) {
+      const Graph::Term term = graph_[node];
+      const std::array branches{term.c, term.b};
+      // abs, min and max only bend where their own switch turns.
+      const bool is_absolute = graph_.is_absolute(node) && term.moving;
+      const bool is_extreme =
+          term.op == Op::select && (graph_.apply(Operation::min, branches) == node ||
+                                    graph_.apply(Operation::max, branches) == node);
+      bool found = graph_.is_switch(node);
+      for (std::size_t i = is_extreme ? 1 : 0; i < term.arity(); ++i)
+        found = found || (jumps.contains(term.operand(i)) &&
+                          (!is_absolute || graph_[term.operand(i)].moving));
+      if (found) jumps.insert(node);
+    }
+    guards.clear();
+    for (std::size_t k = 0; regime_.is_event(k); ++k) {
+      if (!jumps.contains(regime_.guards[k].slot) || regime_.guards[k].owner < part_.contacts)
+        continue;
+      regime_.jumping_guards.push_back(k);
+      guards.push_back(regime_.guards[k].slot);
+    }
+    guards = graph_.closure(guards);
+    return {guards.begin(), guards.end()};
   }
 
   void add_landings() {
@@ -259,30 +306,22 @@ class RegimeBuilder {
     }
   }
 
+  const PartCode& code_;
   const Part& part_;
   const RegimeKey& key_;
   const Mode& mode_;
   Regime& regime_;
-  Graph graph_;  // A copy, so that a regime does not depend on which others were compiled before.
+  Graph graph_;  // Its own, so that a regime does not depend on which others were compiled before.
   ConstrainedMotion motion_;
 
+  std::set<std::pair<bool, std::size_t>> held_;  // Switches, or else events.
   Tape::Request request_;
 };
 
 }  // namespace
 
-Regime::Regime(const Part& part, const RegimeKey& key, FastPath fast_path) {
-  RegimeBuilder(part, key, *this).build(fast_path);
-}
-
-const Regime& PartCode::regime(const RegimeKey& key) const {
-  const std::lock_guard lock(mutex_);
-  return regimes_.try_emplace(key, part, key, fast_path).first->second;
-}
-
-const EventProgram& PartCode::program(std::size_t mode, std::size_t event) const {
-  const std::lock_guard lock(mutex_);
-  return programs_.try_emplace({mode, event}, part, mode, event).first->second;
+Regime::Regime(const PartCode& code, const RegimeKey& key) {
+  RegimeBuilder(code, key, *this).build();
 }
 
 }  // namespace carom::hybrid

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <compare>
-#include <map>
-#include <memory>
-#include <mutex>
+
 #include <vector>
 
 #include "kernel/laws/lasting_contact.hpp"
@@ -19,7 +17,7 @@ namespace carom::hybrid {
 struct Constraint {
   enum Kind {
     rest,          ///< On an event's guard, along the jump of its reset.
-    clamp,         ///< The same, where the reset puts a state back and leaves its rate alone.
+    clamp,         ///< The same, where the reset puts a state back on it.
     contact,       ///< On a face of a contact's gap, through the mass matrix.
     switch_slide,  ///< Between the two levels of a switch.
     event_slide,   ///< Between what holds before an event and after it.
@@ -35,6 +33,7 @@ struct Constraint {
   std::size_t other_mode = 0;
   std::vector<std::size_t> other_states{};
   Grip grip = Grip::open;
+  Surface surface{};  ///< Of a rest or a clamp.
 
   [[nodiscard]] bool only_watches() const { return kind == contact && grip == Grip::open; }
   [[nodiscard]] bool is_slide() const { return kind >= switch_slide; }
@@ -47,7 +46,18 @@ struct RegimeKey {
   std::vector<Constraint> constraints{};
 
   [[nodiscard]] bool has_only_contacts() const {
-    return std::ranges::count(constraints, Constraint::contact, &Constraint::kind) == std::ssize(constraints);
+    return std::ranges::count(constraints, Constraint::contact, &Constraint::kind) ==
+           std::ssize(constraints);
+  }
+
+  /// The mode in which an event is live, or SIZE_MAX. In a slide between two, those of both are.
+  [[nodiscard]] std::size_t mode_of(const Part& part, std::size_t event) const {
+    if (part.modes[mode].events[event]) return mode;
+    for (const Constraint& slide : constraints) {
+      if (slide.kind == Constraint::event_slide && part.modes[slide.other_mode].events[event])
+        return slide.other_mode;
+    }
+    return SIZE_MAX;
   }
 
   // NOLINTNEXTLINE(modernize-use-nullptr)
@@ -61,7 +71,7 @@ struct Guard {
     sign,
     floor_below,
     floor_above,
-    pull,          ///< A hold's multiple, which must not be negative.
+    pull,          ///< A constraint's multiple, which must not be negative.
     push,          ///< What a slide's multiple lacks of 1.
     press,         ///< A contact's normal force.
     cone_forward,  ///< The friction that a stuck contact has to spare against that slip.
@@ -72,20 +82,25 @@ struct Guard {
   };
 
   Kind kind;
-  std::size_t owner;  ///< The event, the latch, or the hold.
+  std::size_t owner;  ///< The event, the latch, or the constraint.
   Slot slot;
   bool moving = true;
   bool held = false;
+
   Slot series = 0,
        factor = 0;  ///< Unless it is held, its later coefficients are this multiple of these.
+  bool makes_jump = false;  ///< Of a switch: whether the guard of an event may jump with it.
 
   [[nodiscard]] bool is_of_contact() const { return kind >= press && kind <= slip; }
   [[nodiscard]] bool is_switch() const { return kind >= sign && kind <= floor_above; }
 };
 
+class PartCode;
+
 struct Regime {
   struct Held {
     Slot gap, level;  ///< Both are to be zero. The level is the gap or its rate.
+    Slot condition;   ///< The `if` of its event.
     Slot give;        ///< How much of its force's effect on the gap sliding friction leaves.
   };
 
@@ -99,49 +114,47 @@ struct Regime {
     Slot slot;
   };
 
-  Regime(const Part& part, const RegimeKey& key, FastPath fast_path);
+  Regime(const PartCode& code, const RegimeKey& key);
+
+  [[nodiscard]] bool is_event(std::size_t guard) const { return guard < event_guards; }
+  /// Or none.
+  [[nodiscard]] std::size_t guard_of(std::size_t event) const {
+    const auto first = std::span(guards).first(event_guards);
+    const auto found = std::ranges::lower_bound(first, event, {}, &Guard::owner);
+    return found != first.end() && found->owner == event
+               ? static_cast<std::size_t>(found - first.begin())
+               : none;
+  }
+  /// In slots, with a share for what every regime has.
+  [[nodiscard]] std::size_t size() const {
+    return tape.slots.size() + shown_tape.slots.size() + 64;
+  }
 
   Tape tape;
   std::vector<std::size_t> flow_variables;  ///< One for each of tape.flows.
   std::vector<std::size_t>
       rate_flows;             ///< For each, the flow of the state that is its rate, or none.
   std::vector<Guard> guards;  ///< Those of events first, and those of domains last.
-  Tape::Code guard_code;      ///< The moving instructions that they depend on.
+  std::size_t event_guards = 0;
+  Tape::Code guard_code;  ///< The moving instructions that they depend on.
   /// Those that are not linear in the states, and so need a check of their own.
   std::vector<std::size_t> curved_guards;
+  std::vector<std::size_t> jumping_guards;  ///< Those of events that jump with a switch.
   std::vector<Landing> landings;
-  std::optional<FastCode> plain;
+  std::optional<FastCode> fast;
   std::vector<Peak> peaks;
-  std::vector<Held> held;  ///< By hold.
+  std::vector<Held> held;  ///< By constraint.
   /// What to take from the variables to put them back on the surfaces: for gaps, then for levels.
   std::vector<Components> corrections;
   Components forces;             ///< The variables that stand for them, if an event reads any.
   std::vector<Slot> continuous;  ///< As in Inertia.
-  std::vector<std::size_t> event_modes;   ///< The mode in which each event is live, or none.
-  std::vector<std::size_t> event_guards;  ///< Or none.
-  std::vector<Slot> event_slots;          ///< A timed event's time, or a held one's condition.
+  /// The time or the period of each timed event that is live, and is no appointment.
+  std::vector<std::pair<std::size_t, Slot>> timers;
 
   Tape shown_tape;
   std::vector<std::optional<Slot>> shown;
 
   static constexpr std::size_t none = SIZE_MAX;
-};
-
-/// Compiles each regime and event program when a run first needs it. Safe on any thread.
-class PartCode {
- public:
-  PartCode(const Part& source, FastPath fast) : part(source), fast_path(fast) {}
-
-  const Regime& regime(const RegimeKey& key) const;
-  const EventProgram& program(std::size_t mode, std::size_t event) const;
-
-  const Part& part;
-  const FastPath fast_path;
-
- private:
-  mutable std::mutex mutex_;
-  mutable std::map<RegimeKey, Regime> regimes_;
-  mutable std::map<std::pair<std::size_t, std::size_t>, EventProgram> programs_;
 };
 
 }  // namespace carom::hybrid

@@ -4,142 +4,147 @@
 #include "models/hybrid/contact/checks.hpp"
 #include "models/hybrid/contact/contacts.hpp"
 #include "models/hybrid/events/pile_ups.hpp"
+#include "models/hybrid/events/timers.hpp"
 
 namespace carom::hybrid {
 
 template <class Real>
 class Instant final : private ContactLog {
  public:
-  Instant(Context<Real>& context, bool classical, RowListener<Real> listener)
+  Instant(Context<Real>& context, RowListener<Real> listener)
       : checks(context),
         context_(context),
-        classical_(classical),
         listener_(std::move(listener)),
         judge_(context),
         active_set_(context, judge_,
-                    [this](const Constraint& hold, bool far_side) {
-                      pile_ups_.on_release(hold, far_side);
+                    [this](const Constraint& constraint, bool far_side) {
+                      pile_ups_.on_release(constraint, far_side);
                     }),
-        contacts_(context, judge_, active_set_, *this, classical),
-        events_(context),
-        pile_ups_(context, judge_, active_set_, events_, listener_, classical) {}
+        contacts_(context, judge_, active_set_, *this),
+        pile_ups_(context, judge_, active_set_, listener_),
+        timers_(context) {}
 
   /// Throws InputError.
   void start() {
     checks.start();
-    contacts_.start();
-    events_.start();
-    stopped_by_.reset();
-    crowd_ = 0;
-    crowd_time_ = context_.clock;
+    timers_.start();
   }
 
-  [[nodiscard]] const std::optional<std::size_t>& stopped_by() const { return stopped_by_; }
-
-  /// Does what lanes cannot for the event of a plain instant: its goto, its stop and its row.
-  void conclude_plain_event() {
+  /// Does what lanes cannot for the event of a simple instant: its goto, its stop and its row.
+  void conclude_simple_event() {
     const std::size_t event = index_from(context_.pinned);
     context_.stage = stage::acted;
-    if (rule(event).go_to && *rule(event).go_to != context_.key.mode) go_to(*rule(event).go_to);
-    if (rule(event).stop) stopped_by_ = event;
+    follow_up(event);
     listener_(event, Happening::fires, context_.before);
   }
 
-  /// Takes the state from any stage of an instant to `settled`. `scale` is a time over which the
-  /// series are good.
-  void resolve(const Real& scale) {
+  /// Takes the state from any stage of an instant to `settled`.
+  void resolve() {
     const Real rounding = context_.limit - context_.clock <= context_.slack() ? context_.slack()
                                                                               : context_.rounding();
     context_.touch_steady();
     recall(rounding);
-    if (context_.stage == stage::acted) {
-      take_over(scale, rounding);
-    } else {
-      arrive(scale, rounding);
-    }
-    while (!stopped_by_) {
+    context_.stage == stage::acted ? take_over(rounding) : arrive(rounding);
+    while (!context_.stopped_by) {
       active_set_.settle(contacts_);
       checks.check_continuous(judge_);
-      if (++events_.burst > longest_burst) events_.fail_endless();
+      if (++context_.rounds > tolerance::longest_cascade) pile_ups_.fail_endless();
       if (!contacts_.impact_is_due() && pile_ups_.take_up_rest()) continue;
       find_due();
-      if (due_.empty() && !contacts_.strike() && !contacts_.report()) break;
+      if (due_.empty() && !contacts_.strike() && !contacts_.report() &&
+          !pile_ups_.note_standstill())
+        return prepare_step();
       for (const DueEvent& due : due_) act(due);
     }
-    if (!stopped_by_) prepare_step();
   }
 
   MechanismChecks<Real> checks;
 
  private:
-  static constexpr std::size_t longest_burst = 20'000;
-
   [[nodiscard]] const std::vector<Guard>& guards() const { return context_.regime().guards; }
   [[nodiscard]] const EventRule& rule(std::size_t event) const {
     return context_.part.events[event];
   }
 
-  // Plain instants may have passed since the last of these.
+  // Simple instants may have passed since the last of these.
   void recall(const Real& rounding) {
     const bool half_done = context_.stage == stage::acted;
-    if (half_done || context_.clock - context_.last_instant > rounding / 16) events_.burst = 0;
-    context_.last_instant = context_.clock;
-    if (context_.clock - crowd_time_ > rounding * 0x1p16) {
-      crowd_ = 0;
-      crowd_time_ = context_.clock;
+    if (half_done || context_.clock - context_.last_instant > rounding / 16) {
+      context_.rounds = 0;
+      for (const std::size_t event : context_.cascade) context_.events[event].firings = 0;
+      context_.cascade.clear();
     }
-    if (++crowd_ > 16 * longest_burst) events_.fail_endless();
-    for (std::size_t event = 0; event < events_.size(); ++event) {
-      EventStatus<Real>& status = events_[event];
+    context_.last_instant = context_.clock;
+    jumps_.clear();
+    for (std::size_t k = 0; context_.regime().is_event(k); ++k) {
+      EventStatus<Real>& status = context_.events[guards()[k].owner];
       status.on_surface = status.just_fired = false;
-      if (events_.burst == 0) status.firings = 0;
-      const std::size_t k = context_.regime().event_guards[event];
-      if (k != Regime::none && guards()[k].held) continue;
-      status.side =
-          k != Regime::none ? static_cast<int>(static_cast<double>(context_.sides[k])) : 0;
-      status.live = k != Regime::none && (!half_done || status.side != 0);
+      if (guards()[k].held) continue;
+      status.side = static_cast<int>(static_cast<double>(context_.sides[k]));
+      status.live = !half_done || status.side != 0;
     }
   }
 
-  void arrive(const Real& scale, const Real& rounding) {
+  void arrive(const Real& rounding) {
     const auto trigger =
         context_.trigger >= 0 ? std::optional(index_from(context_.trigger)) : std::nullopt;
-    if (trigger) land_on_root(guards()[*trigger], scale);
-    if (trigger && !classical_) checks.note_continuous(guards()[*trigger]);
-    judge_.begin(trigger, std::nullopt, scale, rounding);
-    contacts_.begin_instant(events_.burst > 0, std::nullopt);
+    if (trigger) land_on_root(guards()[*trigger]);
+    if (trigger && context_.overshoot == 0) checks.note_continuous(guards()[*trigger]);
+    if (!context_.regime().jumping_guards.empty()) {
+      const Taylor<Real>& values = context_.values(context_.x);
+      for (const std::size_t k : context_.regime().jumping_guards)
+        jumps_[guards()[k].owner] = values[guards()[k].slot];
+      levels_ = context_.levels;
+    }
+    judge_.begin(trigger, std::nullopt, rounding);
+    contacts_.begin_instant(context_.rounds > 0, std::nullopt);
   }
 
-  // At the start of a run, or after a plain event from which more follows.
-  void take_over(const Real& scale, const Real& rounding) {
+  // At the start of a run, or after a simple event from which more follows.
+  void take_over(const Real& rounding) {
     const auto event =
         context_.pinned >= 0 ? std::optional(index_from(context_.pinned)) : std::nullopt;
-    const std::size_t k = event ? context_.regime().event_guards[*event] : Regime::none;
-    judge_.begin(k != Regime::none ? std::optional(k) : std::nullopt, context_.pinned_size, scale,
+    const std::size_t k = event ? context_.regime().guard_of(*event) : Regime::none;
+    if (!event) look_at_start(rounding);
+    judge_.begin(k != Regime::none ? std::optional(k) : std::nullopt, context_.pinned_size,
                  rounding);
     contacts_.begin_instant(false, event);
     if (!event) return;
-    EventStatus<Real>& status = events_[*event];
-    status.on_surface = status.just_fired = true;
-    status.firings = events_.burst = 1;
+    EventStatus<Real>& status = context_.events[*event];
+    status.on_surface = status.just_fired = status.passes = true;
+    count(*event);
+    context_.rounds = 1;
     status.approached_from =
         rule(*event).trigger == EventRule::equal && status.side != 0 ? -status.side : 1;
   }
 
-  // One Newton step on the guard itself, which takes away the polynomial's rounding.
-  void land_on_root(const Guard& guard, const Real& scale) {
+  void look_at_start(const Real& rounding) {
+    judge_.begin(std::nullopt, std::nullopt, rounding);
+    active_set_.judge_afresh();
+    for (std::size_t k = 0; context_.regime().is_event(k); ++k) {
+      const std::size_t event = guards()[k].owner;
+      if (event < context_.part.contacts || rule(event).trigger == EventRule::equal ||
+          rule(event).reads_forces || judge_[k].sign >= 0 || judge_[k].order > 0)
+        continue;
+      context_.events[event].started_true = !guards()[k].moving || !forgive_start(context_, event);
+    }
+  }
+
+  // One Newton step on the guard itself takes away the polynomial's rounding. Where steps overshoot
+  // a root, the guard's value stands for zero instead.
+  void land_on_root(const Guard& guard) {
     Taylor<Real>& now = context_.values(context_.x);
-    if (classical_ && guard.kind == Guard::event)
+    if (context_.overshoot > 0 && guard.kind == Guard::event)
       context_.histories[guard.owner].offset = now[guard.slot];
-    if (classical_ || now[guard.slot] == 0) return;
-    now.expand(scale, 1, 1);
+    if (context_.overshoot > 0 || now[guard.slot] == 0) return;
+    now.expand(context_.next_unit, 1, 1);
     const Real part = now[guard.slot] / term_of(now, guard, 1);
-    if (!(abs(part) * scale <= 16 * epsilon<Real>() * context_.last_step)) return;
+    if (!(abs(part) * context_.next_unit <= 16 * epsilon<Real>() * context_.last_step)) return;
     const std::vector<Tape::Flow>& flows = context_.regime().tape.flows;
     for (std::size_t i = 1; i < flows.size(); ++i) {
       const std::size_t variable = context_.regime().flow_variables[i];
       const Real shift = part * now.series(flows[i].state)[1];
-      if (abs(shift) <= 2 * context_.error[variable]) context_.x[variable] -= shift;
+      if (abs(shift) <= tolerance::zero * context_.error[variable]) context_.x[variable] -= shift;
     }
   }
 
@@ -149,77 +154,98 @@ class Instant final : private ContactLog {
       context_.x[variable] = judge_.value(slot).value;
       context_.error[variable] = judge_.value(slot).error;
     }
-    for (std::size_t k = 0; k < guards().size() && guards()[k].kind == Guard::event; ++k) {
+    for (std::size_t k = 0; context_.regime().is_event(k); ++k) {
       const std::size_t event = guards()[k].owner;
-      EventStatus<Real>& status = events_[event];
-      const Heading& motion = judge_[k];
+      EventStatus<Real>& status = context_.events[event];
+      const Heading& heading = judge_[k];
       if (guards()[k].held || event < context_.part.contacts) continue;
       // Between the impacts of a cascade, the forces that will follow are not known.
-      if ((motion.order > 0 || rule(event).reads_forces) && contacts_.is_in_cascade()) continue;
-      if (motion.undefined())
+      if ((heading.order > 0 || rule(event).reads_forces) && contacts_.is_in_cascade()) continue;
+      if (heading.undefined())
         context_.fail(fmt::format("the guard of the event {} is not a number", rule(event).name));
-      if (events_.turns_true(rule(event), status, motion)) {
+      if (is_due(rule(event), status, heading) || is_met_at_jump(guards()[k])) {
         status.approached_from = rule(event).trigger == EventRule::equal ? status.side : 1;
-        due_.push_back({event, motion});
+        due_.push_back({event, heading});
       }
       status.live = true;
-      status.side = motion.sign;
-      status.on_surface = motion.order > 0;
+      status.side = heading.sign;
+      status.on_surface = heading.order > 0;
       status.just_fired = false;
+      status.started_true = status.started_true && heading.sign < 0;
     }
-    find_timed();
+    jumps_.clear();
+    timers_.find_due(judge_, [&](std::size_t event) { due_.push_back({event}); });
     std::erase_if(due_, [&](const DueEvent& due) { return !condition_holds(due.event); });
     std::ranges::sort(due_, {}, &DueEvent::event);
+  }
+
+  // Whether a guard that jumps at this instant is met at the jump itself, as mod(t, c) == 0 is.
+  bool is_met_at_jump(const Guard& guard) {
+    const std::size_t event = guard.owner;
+    const auto before = jumps_.find(event);
+    const Relation relation = rule(event).relation();
+    if (before == jumps_.end() || levels_ == context_.levels ||
+        is_met<double>(relation, context_.events[event].side) ||
+        context_.elapsed() - context_.histories[event].last <= tolerance::near_tie * judge_.slack())
+      return false;
+    const auto [program, values] = context_.evaluate(event, context_.x, {.at_jump = true});
+    const Noisy<Real>& point = values[program.transition.guard];
+    const Real noise = tolerance::at_jump * point.error;
+    const auto differs = [&](const Real& other) { return abs(point.value - other) > 2 * noise; };
+    return (differs(before->second) || differs(judge_.value(guard.slot).value)) &&
+           is_met(relation, abs(point.value) <= noise ? Real(0.0) : point.value);
   }
 
   bool condition_holds(std::size_t event) {
     if (context_.form_of(event).condition == Graph::one) return true;
     const auto [program, values] = context_.evaluate(event, context_.x);
-    return values[program.condition].value != 0;
+    return values[program.transition.condition].value != 0;
   }
 
-  void find_timed() {
-    context_.limit = context_.appointment = context_.end;
-    for (std::size_t event = 0; event < events_.size(); ++event) {
-      EventStatus<Real>& status = events_[event];
-      if (context_.regime().event_modes[event] == Regime::none) {
-        status.live = false;
-        context_.histories[event].offset = Real(0.0);
-      } else if (rule(event).is_timed()) {
-        const Real value = judge_.value(context_.regime().event_slots[event]).value;
-        if (status.timer.take_if_due(context_, event, value)) due_.push_back({event});
-        const auto later = status.timer.next(context_, event, value);
-        if (later && rule(event).trigger == EventRule::at && *later < context_.appointment)
-          context_.appointment = *later;
-        if (later && *later < context_.limit) context_.limit = *later;
-      }
-    }
+  std::size_t count(std::size_t event) {
+    if (context_.events[event].firings == 0) context_.cascade.push_back(event);
+    return ++context_.events[event].firings;
   }
 
   void act(const DueEvent& due) {
     const std::size_t event = due.event;
-    EventStatus<Real>& status = events_[event];
-    if (++status.firings > 1) {
+    EventStatus<Real>& status = context_.events[event];
+    before_impact();
+    if (count(event) > 1) {
       if (status.firings > 2 && pile_ups_.take_up_slide(due, due_)) return;
-      if (status.firings > 3 && status.before_last == context_.x) events_.fail_endless();
+      if (status.firings > 3 && status.before_last == context_.x) pile_ups_.fail_endless();
       status.before_last = context_.x;
     }
-    before_ = context_.x;
-    apply_due_reset(event);
-    if (rule(event).go_to && *rule(event).go_to != context_.key.mode) go_to(*rule(event).go_to);
-    if (rule(event).stop && !stopped_by_) stopped_by_ = event;
+    // An event that was judged due acts even if one before it has left its mode.
+    if (context_.mode_of(event) != Regime::none) {
+      apply_reset(context_, event);
+    } else {
+      const RegimeKey key = context_.key;
+      context_.enter(left_);
+      apply_reset(context_, event);
+      context_.enter(key);
+    }
+    follow_up(event);
     note_firing(event);
+  }
+
+  void follow_up(std::size_t event) {
+    const std::optional<std::size_t>& mode = rule(event).go_to;
+    if (mode && *mode != context_.key.mode) go_to(*mode);
+    if (rule(event).stop && !context_.stopped_by) context_.stopped_by = event;
   }
 
   void note_firing(std::size_t event) {
     context_.count_firing(true, event);
-    events_[event].just_fired = true;
+    context_.events[event].just_fired = context_.mode_of(event) != Regime::none;
     listener_(event, Happening::fires, before_);
   }
 
-  void before_impact() override { before_ = context_.x; }
+  void before_impact() override {
+    before_.assign(context_.x.begin(), context_.x.begin() + std::ssize(context_.before));
+  }
   void impact(std::size_t contact) override {
-    ++events_[contact].firings;
+    count(contact);
     note_firing(contact);
   }
   bool pile_up(std::size_t contact) override { return pile_ups_.pile_up(contact); }
@@ -227,38 +253,30 @@ class Instant final : private ContactLog {
     listener_(contact, what, context_.x);
   }
 
-  // An event that was judged due acts even if one before it has left its mode.
-  void apply_due_reset(std::size_t event) {
-    if (context_.regime().event_modes[event] != Regime::none) return apply_reset(context_, event);
-    const RegimeKey key = context_.key;
-    context_.enter(left_);
-    apply_reset(context_, event);
-    context_.enter(key);
-  }
-
-  // A rest goes on in the new mode if its event is live there. Other holds are found anew.
+  // A rest goes on in the new mode if its event is live there. Other constraints are found anew.
   void go_to(std::size_t mode) {
     left_ = context_.key;
     RegimeKey key{mode};
-    for (const Constraint& hold : left_.constraints) {
-      const bool stays =
-          hold.kind < Constraint::contact && context_.part.modes[mode].events[hold.owner];
-      if (stays) key.constraints.push_back(hold);
-      if (!stays && hold.kind != Constraint::switch_slide) events_[hold.owner].live = false;
+    for (const Constraint& constraint : left_.constraints) {
+      if (constraint.kind < Constraint::contact &&
+          context_.part.modes[mode].events[constraint.owner]) {
+        key.constraints.push_back(constraint);
+      } else if (constraint.kind != Constraint::switch_slide) {
+        context_.events[constraint.owner].live = false;
+      }
     }
     context_.enter(key);
     judge_.forget_constraints();
-    for (std::size_t event = 0; event < events_.size(); ++event) {
-      if (context_.regime().event_modes[event] != Regime::none) continue;
-      events_[event].live = false;
-      context_.histories[event].offset = Real(0.0);
-    }
   }
 
   void prepare_step() {
+    if (context_.coarseness > 0 && !context_.key.constraints.empty())
+      context_.remark(
+          "bounces or swings were too many to follow, and the shortest were taken as rest");
     for (std::size_t i = 0; i < context_.dead_zones.size(); ++i) {
       const Noisy<Real>& rate = judge_.value(context_.regime().tape.flows[i].rate);
-      context_.dead_zones[i] = abs(rate.value) <= 2 * rate.error ? Real(2 * rate.error) : Real(0.0);
+      const Real noise = tolerance::zero * rate.error;
+      context_.dead_zones[i] = abs(rate.value) <= noise ? noise : Real(0.0);
     }
     for (std::size_t k = 0; k < guards().size(); ++k) {
       const Guard& guard = guards()[k];
@@ -271,21 +289,18 @@ class Instant final : private ContactLog {
   }
 
   Context<Real>& context_;
-  bool classical_;
   RowListener<Real> listener_;
   Judge<Real> judge_;
   ActiveSet<Real> active_set_;
   Contacts<Real> contacts_;
-  EventBook<Real> events_;
   PileUps<Real> pile_ups_;
+  Timers<Real> timers_;
 
+  // These last for one instant.
   std::vector<DueEvent> due_;
-  std::vector<Real> before_;
+  std::vector<Real> before_, levels_;
+  std::map<std::size_t, Real> jumps_;  // The guard of each event that may jump, before it has.
   RegimeKey left_;
-  std::optional<std::size_t> stopped_by_;
-
-  std::size_t crowd_ = 0;  // Instants in a span too short to matter.
-  Time<Real> crowd_time_;
 };
 
 }  // namespace carom::hybrid

@@ -6,7 +6,7 @@
 
 #include "models/hybrid/compile/shapes.hpp"
 #include "models/hybrid/integrate/stepper.hpp"
-#include "models/hybrid/regime/regime.hpp"
+#include "models/hybrid/regime/part_code.hpp"
 
 namespace carom::hybrid {
 

@@ -47,7 +47,7 @@ class Run {
     }
     shared_ = {};
     eventless_.clear();
-    rows_ = 0;
+    rows_ = steps_since_row_ = 0;
     now_ = Time<Real>(start_);
     if (options_.max_events == 0) status_ = Status::limit;
     if (writer_) recording_.emplace(plan_, parts, *writer_, start_, solver.is_classical());
@@ -106,10 +106,10 @@ class Run {
     if (!is_over()) move(id);
   }
 
-  /// Gives a plain event its row and its goto, and leaves the rest of the instant.
+  /// Gives a simple event its row and its goto, and leaves the rest of the instant.
   void conclude(std::size_t id) {
     now_ = at(id).context.clock;
-    at(id).instant.conclude_plain_event();
+    at(id).instant.conclude_simple_event();
     note_stop(id);
   }
 
@@ -124,7 +124,7 @@ class Run {
       if (!status_) now_ = parts.front().context.clock;
       for (PartRun<Real>& part : parts) {
         part.move_to(now_);
-        part.note_peaks();
+        part.finish();
       }
       if (recording_) recording_->approach(now_, true);
     });
@@ -180,6 +180,7 @@ class Run {
                 const std::vector<Real>& before) {
     if (recording_) recording_->add_event(time, event, what, before);
     ++rows_;
+    steps_since_row_ = 0;
     if (options_.max_events && rows() == static_cast<double>(*options_.max_events))
       throw LimitReached();
   }
@@ -236,7 +237,7 @@ class Run {
   }
 
   void note_stop(std::size_t id) {
-    const std::optional<std::size_t>& event = at(id).instant.stopped_by();
+    const std::optional<std::size_t>& event = at(id).context.stopped_by;
     if (!event) return;
     stopped_by_ = Place{id, *event};
     status_ = Status::stopped;
@@ -253,6 +254,8 @@ class Run {
       if (!is_eventless) eventless_.erase(id);
       if (eventless_.size() == parts.size()) status_ = Status::done;
     }
+    if (!status_) part.progress.review(*part.stepper, options_.max_events.has_value());
+    ++steps_since_row_;
     if (!status_ && index_from(at(id).context.steps) % 64 == 63) keep_in_touch(at(id));
   }
 
@@ -263,19 +266,12 @@ class Run {
         plan_.until ? static_cast<double>((now_.value() - start_) / (*plan_.until - start_)) : 0;
     control.fraction.store(fraction, std::memory_order_relaxed);
     control.events.store(static_cast<std::uint64_t>(rows()), std::memory_order_relaxed);
-    const auto steps = static_cast<double>(part.context.steps);
-    const double since =
-        steps - (options_.max_events ? static_cast<double>(part.context.steps_at_row) : 0);
+    auto since = static_cast<double>(part.context.steps -
+                                     (options_.max_events ? part.context.steps_at_row : Real(0.0)));
+    if (options_.max_events && parts.size() > 1) since = std::min(since, steps_since_row_);
     if (!plan_.until &&
         (since > most_steps_without_end || !(abs(now_.value()) < latest_time_without_end)))
       part.context.fail("the run shows no sign of ending: give --until");
-    if (std::fmod(steps + 1, steps_before_doubt) != 0 || steps < 1e6 * fraction) return;
-    if (const auto variable = part.stepper->stiff_variable()) {
-      control.say(
-          fmt::format("the model is stiff: the equation of {} keeps the steps short while little "
-                      "changes, so the run is slow",
-                      part.context.name_of(*variable)));
-    }
   }
 
   Workload<Real>& workload_;
@@ -295,7 +291,7 @@ class Run {
   std::vector<EventId> due_;  // The parts of the present instant.
   SharedInstant<Real> shared_;
   std::unordered_set<std::size_t> eventless_;  // The parts that have no event left.
-  double rows_ = 0;
+  double rows_ = 0, steps_since_row_ = 0;
 };
 
 template <class Real>

@@ -57,15 +57,11 @@ class SharedInstant {
 
  private:
   struct Moment {
-    explicit Moment(Context<Real>& of) : context(&of), key(of.key), state(of) {}
-    void restore() const {
-      context->enter(key);
-      static_cast<State<Real>&>(*context) = state;
-    }
+    explicit Moment(Context<Real>& of) : context(&of), state(of) {}
+    void restore() const { context->restore(state); }
 
     Context<Real>* context;
-    RegimeKey key;
-    State<Real> state;
+    PartState<Real> state;
   };
 
   // Events act in rounds. Then contacts strike, and then they report how they last.

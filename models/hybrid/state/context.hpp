@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/hybrid/state/interpreters.hpp"
+#include "models/hybrid/state/part_state.hpp"
 
 namespace carom::hybrid {
 
@@ -19,12 +20,21 @@ auto term_of(const Jets& jets, const Guard& guard, std::size_t k) {
   return k == 0 ? jets[guard.slot] : jets[guard.factor] * jets.series(guard.series)[k];
 }
 
-/// All that changes in one part during a run, with the interpreters that read it.
+/// What an event is evaluated on, beside the state.
 template <class Real>
-class Context : public State<Real> {
+struct Variant {
+  Surface surface{};
+  std::span<const Real> face{};  ///< The levels of a contact's first kinks.
+  bool at_jump = false;  ///< Whether a kink counts as itself, whichever side the motion takes.
+};
+
+/// The state of one part during a run, with the interpreters that read it.
+template <class Real>
+class Context : public PartState<Real> {
  public:
   using Jets = typename Interpreters<Real>::Jets;
-  using State<Real>::x, State<Real>::error, State<Real>::levels, State<Real>::sides;
+  using State<Real>::x, State<Real>::error, State<Real>::levels, State<Real>::sides,
+      PartState<Real>::key;
 
   Context(Interpreters<Real>& shared, const Control& control)
       : interpreters(shared), part(shared.code.part), control_(control) {}
@@ -47,15 +57,34 @@ class Context : public State<Real> {
     this->next_unit = this->span / 16;
     this->stage = stage::acted;
     this->trigger = this->pinned = no_guard;
-    this->crowd = this->steps = this->evaluations = this->rows = this->steps_at_row = 0.0;
+    static_cast<Counters&>(*this) = {};
+    this->events.assign(part.events.size(), {});
+    this->contacts.assign(part.contacts, {});
+    this->cascade.clear();
+    this->grips.clear();
+    this->stopped_by.reset();
+    this->longest_step = this->coarseness = 0.0;
+    this->steps = this->evaluations = this->rows = this->steps_at_row = 0.0;
     now_ = nullptr;
     enter({part.initial_mode ? index_from(constants[*part.initial_mode]) : 0});
   }
 
+  void restore(const PartState<Real>& copy) {
+    static_cast<PartState<Real>&>(*this) = copy;
+    now_ = interpreters.of(key);
+    touch_steady();
+  }
+
   /// Switches that the two regimes share keep their levels, and events their sides.
   void enter(const RegimeKey& next) {
-    auto& found = interpreters.of(next);
-    const Regime& entered = found.work.regime;
+    auto found = interpreters.of(next);
+    const Regime& entered = *found->regime;
+    for (std::size_t k = 0; now_ != nullptr && regime().is_event(k); ++k) {
+      const std::size_t event = regime().guards[k].owner;
+      if (entered.guard_of(event) != Regime::none) continue;
+      this->events[event].live = this->events[event].just_fired = false;
+      this->histories[event].offset = Real(0.0);
+    }
     kept_.clear();
     for (const Node node : entered.tape.latches)
       kept_.push_back(now_ != nullptr ? level_of(node) : Real(0.0));
@@ -63,7 +92,7 @@ class Context : public State<Real> {
     kept_.clear();
     for (const Guard& guard : entered.guards) {
       const std::size_t old = now_ != nullptr && guard.kind == Guard::event
-                                  ? regime().event_guards[guard.owner]
+                                  ? regime().guard_of(guard.owner)
                                   : Regime::none;
       kept_.push_back(old != Regime::none ? sides[old]
                                           : Real(guard.kind == Guard::domain ? 1.0 : 0.0));
@@ -72,21 +101,25 @@ class Context : public State<Real> {
     this->known_roots.assign(sides.size(), Real(0.0));
     this->dead_zones.assign(next.constraints.empty() ? 0 : entered.tape.flows.size(), Real(0.0));
     key = next;
-    now_ = &found;
+    left_ = std::exchange(now_, std::move(found));
     touch_steady();
   }
 
-  [[nodiscard]] const Regime& regime() const { return now_->work.regime; }
+  [[nodiscard]] const PartCode& code() const { return interpreters.code; }
+  [[nodiscard]] const Regime& regime() const { return *now_->regime; }
+  [[nodiscard]] const std::shared_ptr<const Regime>& shared_regime() const { return now_->regime; }
+  /// In which the event is live, or Regime::none.
+  [[nodiscard]] std::size_t mode_of(std::size_t event) const { return key.mode_of(part, event); }
   /// The event must be live.
   [[nodiscard]] const EventForm& form_of(std::size_t event) const {
-    return *part.modes[regime().event_modes[event]].events[event];
+    return *part.modes[mode_of(event)].events[event];
   }
 
   /// Call after a change to a level or to a state without an equation, and after another run's
   /// turn.
   void touch_steady() { steady_ready_ = moving_ready_ = false; }
-  /// After a plain instant has had its go, which keeps the values up to date if it succeeds.
-  void note_plain_change() {
+  /// After a simple instant has had its go, which keeps the values up to date if it succeeds.
+  void note_fast_change() {
     steady_ready_ = moving_ready_ = this->stage == stage::settled || this->stage == stage::fired;
   }
 
@@ -99,7 +132,7 @@ class Context : public State<Real> {
   }
   /// Once the state has followed a segment, whose check has left the values at its end.
   void note_checked_step() { moving_ready_ = steady_ready_ && key.constraints.empty(); }
-  /// The same for the present state, unless a step or a plain instant has just left them.
+  /// The same for the present state, unless a step or a simple instant has just left them.
   void evaluate_for_step() {
     if (!std::exchange(moving_ready_, false)) values(x);
   }
@@ -126,12 +159,12 @@ class Context : public State<Real> {
       shown.push_back(slot ? now_->shown[*slot] : Real(missing));
   }
 
-  /// An event's program, and its values for the state `at`. `face` sets the levels of a contact's
-  /// first kinks.
+  /// A live event's program, and its values for the state `at`.
   std::pair<const EventProgram&, Jets&> evaluate(std::size_t event, const std::vector<Real>& at,
-                                                 std::span<const Real> face = {}) {
+                                                 const Variant<Real>& variant = {}) {
+    const std::span<const Real> face = variant.face;
     const auto input = [&](std::size_t i) { return Noisy<Real>(at[i], error[i]); };
-    auto& [program, values, chosen] = interpreters.of(regime().event_modes[event], event);
+    auto& [program, values, chosen] = interpreters.of({mode_of(event), event, variant.surface});
     // A switch may depend on others, so each pass settles one more depth of them.
     for (bool changed = true; std::exchange(changed, false);) {
       values.update_steady(input, [&, &chosen = chosen](std::size_t i) { return chosen[i]; });
@@ -140,7 +173,8 @@ class Context : public State<Real> {
         const Node node = program.tape.latches[i];
         const auto& [op, operand] = program.switches[i];
         const bool given = kink < face.size() && program.kinks[kink].node == node;
-        const Real level = given ? face[kink++] : level_at(node, op, values[operand]);
+        const Real level =
+            given ? face[kink++] : level_at(node, op, values[operand], variant.at_jump);
         changed = std::exchange(chosen[i], level) != level || changed;
       }
     }
@@ -181,19 +215,19 @@ class Context : public State<Real> {
 
   Interpreters<Real>& interpreters;
   const Part& part;
-  RegimeKey key;
 
  private:
   // Within rounding of a kink: the side that the motion has taken, if the equations have that kink
   // too, and else the kink itself.
-  [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand) const {
+  [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand, bool at_jump) const {
     using std::round;
     if (!is_finite(operand.value)) return Real(operand.value > 0 ? 1 : operand.value < 0 ? -1 : 0);
     const Real distance =
         op == Op::side ? operand.value : Real(operand.value - round(operand.value));
-    if (abs(distance) > 4 * operand.error)
+    if (abs(distance) > (at_jump ? tolerance::at_jump : tolerance::on_kink) * operand.error)
       return function_value<Real>(op, operand.value, Real(0.0));
-    if (node < part.graph.size() && latch_of(node) != Regime::none) return level_of(node);
+    if (!at_jump && node < part.graph.size() && latch_of(node) != Regime::none)
+      return level_of(node);
     return op == Op::side ? Real(0.0) : Real(round(operand.value));
   }
 
@@ -203,7 +237,8 @@ class Context : public State<Real> {
   }
 
   const Control& control_;
-  typename Interpreters<Real>::OfRegime* now_ = nullptr;
+  // The one that was left stays, since the cache may drop it while a caller still reads it.
+  std::shared_ptr<typename Interpreters<Real>::OfRegime> now_, left_;
   std::vector<Real> kept_;
   bool steady_ready_ = false;
   bool moving_ready_ = false;

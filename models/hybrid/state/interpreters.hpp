@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "models/hybrid/regime/part_code.hpp"
 #include "models/hybrid/state/workspace.hpp"
 
 namespace carom::hybrid {
@@ -14,8 +15,11 @@ class Interpreters {
   using Jets = Taylor<Real, Noisy<Real>>;
 
   struct OfRegime {
-    OfRegime(const Regime& regime, std::size_t order)
-        : work(regime, order), shown(regime.shown_tape, 0) {}
+    OfRegime(std::shared_ptr<const Regime> compiled, std::size_t order)
+        : regime(std::move(compiled)), work(*regime, order), shown(regime->shown_tape, 0) {}
+    [[nodiscard]] std::size_t size() const { return regime->size(); }
+
+    std::shared_ptr<const Regime> regime;
     Workspace<Real> work;
     std::optional<Jets> jets;
     Taylor<Real> shown;
@@ -32,20 +36,17 @@ class Interpreters {
   };
 
   Interpreters(const PartCode& compiled, std::size_t series_order)
-      : code(compiled), order(series_order) {}
+      : code(compiled), order(series_order), appointment_times(code.appointment_times, 0) {}
 
-  OfRegime& of(const RegimeKey& key) {
-    const auto found = regimes_.find(key);
-    return found != regimes_.end()
-               ? found->second
-               : regimes_.try_emplace(key, code.regime(key), order).first->second;
+  const std::shared_ptr<OfRegime>& of(const RegimeKey& key) {
+    return regimes_.find_or_make(
+        key, [&] { return std::make_shared<OfRegime>(code.regime(key), order); });
   }
 
-  OfEvent& of(std::size_t mode, std::size_t event) {
-    const auto found = events_.find({mode, event});
-    return found != events_.end()
-               ? found->second
-               : events_.try_emplace({mode, event}, code.program(mode, event)).first->second;
+  OfEvent& of(const PartCode::ProgramKey& key) {
+    const auto found = events_.find(key);
+    return found != events_.end() ? found->second
+                                  : events_.try_emplace(key, code.program(key)).first->second;
   }
 
   Taylor<Real>& masses(std::size_t mode) {
@@ -54,10 +55,11 @@ class Interpreters {
 
   const PartCode& code;
   const std::size_t order;
+  Taylor<Real> appointment_times;
 
  private:
-  std::map<RegimeKey, OfRegime> regimes_;
-  std::map<std::pair<std::size_t, std::size_t>, OfEvent> events_;
+  RegimeCache<OfRegime> regimes_;
+  std::map<PartCode::ProgramKey, OfEvent> events_;
   std::map<std::size_t, Taylor<Real>> masses_;
 };
 

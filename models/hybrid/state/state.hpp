@@ -1,10 +1,12 @@
-// What steps and plain instants read and change. A run has one of numbers, and a set of lanes has
+// What steps and simple instants read and change. A run has one of numbers, and a set of lanes has
 // one of batches, so that a run can move between the two at any stage.
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "kernel/numeric/lanes.hpp"
+#include "kernel/numeric/tolerances.hpp"
 #include "kernel/schedule/time.hpp"
 #include "models/hybrid/regime/regime.hpp"
 
@@ -14,9 +16,9 @@ namespace carom::hybrid {
 namespace stage {
 inline constexpr double stepping = 0;  ///< Between two steps, with no instant.
 inline constexpr double settled = 1;   ///< An instant is over.
-inline constexpr double arrived = 2;   ///< At an instant, which may be plain.
+inline constexpr double arrived = 2;   ///< At an instant, which may be simple.
 inline constexpr double in_doubt = 3;  ///< At an instant that is not.
-inline constexpr double fired = 4;     ///< A plain event has reset the state.
+inline constexpr double fired = 4;     ///< A simple event has reset the state.
 inline constexpr double acted = 5;     ///< And has had its row and its goto. A run starts here too.
 }  // namespace stage
 
@@ -54,6 +56,11 @@ struct EventHistory {
   // Of a contact's last impact.
   Number approach = Number(missing);
   Number restitution = Number(1.0);
+
+  static auto fields(auto& self) {
+    return std::tie(self.count, self.last, self.crowded, self.offset, self.approach,
+                    self.restitution);
+  }
 };
 
 /// The schedule of an `every` event. Its period is `digits` / `scale`, as a decimal if it is one,
@@ -69,6 +76,8 @@ struct Periodic {
   Number count = Number(1.0);  ///< Of the periods until it next fires.
   Number digits = Number(missing);
   Number scale = Number(1.0);
+
+  static auto fields(auto& self) { return std::tie(self.count, self.digits, self.scale); }
 };
 
 template <class Number>
@@ -77,10 +86,16 @@ struct State {
 
   [[nodiscard]] Number elapsed() const { return clock - Time<Number>(start_time); }
   /// How far apart two times may be and still be one instant.
-  [[nodiscard]] Number rounding() const { return epsilon<Number>() * 4.0 * elapsed(); }
+  [[nodiscard]] Number rounding() const {
+    return epsilon<Number>() * tolerance::instant * elapsed();
+  }
   /// The same for a time that is given as a number, such as the end.
   [[nodiscard]] Number slack() const {
-    return epsilon<Number>() * 4.0 * larger(Number(abs(x[0])), elapsed());
+    return epsilon<Number>() * tolerance::instant * larger(Number(abs(x[0])), elapsed());
+  }
+  /// A flight that is shorter counts as none.
+  [[nodiscard]] Number shortest_flight() const {
+    return larger(Number(epsilon<Number>() * elapsed()), coarseness);
   }
   [[nodiscard]] Mask at_end() const { return end - clock <= 0.0; }
 
@@ -117,12 +132,14 @@ struct State {
     assign(lanes, stage, select(step.in_doubt, Number(stage::in_doubt), next));
     assign(lanes, trigger, step.trigger);
     assign(lanes, last_step, step.length);
+    assign(lanes, longest_step, larger(longest_step, step.length));
     assign(lanes, steps, Number(steps + 1.0));
   }
 
   [[nodiscard]] Mask fired_lately(std::size_t event) const {
     const Number now = elapsed();
-    return now - histories[event].last <= now * 0x1p-20;
+    return now - histories[event].last <=
+           multiply_add(now, Number(tolerance::crowded), Number(coarseness * tolerance::near_tie));
   }
 
   void count_firing(const Mask& lanes, std::size_t event) {
@@ -149,7 +166,7 @@ struct State {
   std::vector<Number> x;        ///< The variables.
   std::vector<Number> error;    ///< Of each, from the last step or reset.
   std::vector<Number> largest;  ///< The size that each moving one has had.
-  std::vector<Number> before;   ///< The first of x before a plain event, if events are recorded.
+  std::vector<Number> before;   ///< The first of x before a simple event, if events are recorded.
   std::vector<Number> peaks;
   std::vector<EventHistory<Number>> histories;
   std::vector<Periodic<Number>> periodic;
@@ -167,13 +184,25 @@ struct State {
   /// The next `at` event or the end, and the same or the next `every` event. All may be infinite.
   Time<Number> end, appointment, limit;
   Number start_time{0.0}, span{0.0};
-  Number next_unit{0.0}, last_step{0.0};
+  Number next_unit{0.0}, last_step{0.0}, longest_step{0.0};
+  /// While events pile up too slowly to follow them: flights shorter than this count as none.
+  Number coarseness{0.0};
   Number stage{0.0}, trigger{0.0};
-  /// The guard that counts as zero in a plain instant while its size is unchanged: its event, or
+  /// The guard that counts as zero in a simple instant while its size is unchanged: its event, or
   /// -2 less its latch.
   Number pinned{0.0}, pinned_size{0.0};
-  Number crowd{0.0};  ///< Plain instants in a row that were hardly apart.
+  Number next_review{0.0};  ///< The step at which the run next looks at its progress.
   Number steps{0.0}, evaluations{0.0}, rows{0.0}, steps_at_row{0.0};
+
+  /// The one list of them, by which a run moves into a lane and out of it. Of `x` and `error`,
+  /// lanes take only what their regime uses.
+  static auto fields(auto& s) {
+    return std::tie(s.largest, s.before, s.peaks, s.histories, s.periodic, s.levels, s.sides,
+                    s.known_roots, s.dead_zones, s.clock, s.last_instant, s.end, s.appointment,
+                    s.limit, s.start_time, s.span, s.next_unit, s.last_step, s.longest_step,
+                    s.coarseness, s.stage, s.trigger, s.pinned, s.pinned_size, s.next_review,
+                    s.steps, s.evaluations, s.rows, s.steps_at_row);
+  }
 };
 
 }  // namespace carom::hybrid
