@@ -30,6 +30,7 @@ add_executable(carom_tests
   models/hybrid_hazards.cpp
   models/hybrid_lanes.cpp
   models/hybrid_pile_ups.cpp
+  models/hybrid_structure.cpp
   models/input.cpp
   models/mechanism_answers.cpp
   models/mechanism_hazards.cpp

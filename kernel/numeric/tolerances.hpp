@@ -52,6 +52,8 @@ inline constexpr double longest_creep = 0x1p-24;
 
 /// Below this, rounding is absolute: it is 2^12 times the smallest normal double.
 inline constexpr double smallest_exact = 0x1p-1010;
+/// Its square root. A series of something smaller may have lost its products to underflow.
+inline constexpr double smallest_checked = 0x1p-505;
 /// In tolerances, how far a slope may miss at the end of a step. It misses by about twenty times
 /// what the value does.
 inline constexpr double slope = 64;

@@ -23,26 +23,36 @@ Real power_sum(std::size_t size, const Real& x, const Term& term) {
   return multiply_add(odd, x, even);
 }
 
+template <class Real>
+Real whole_power(Real x, std::size_t exponent) {
+  Real result(1.0);
+  for (; exponent > 1; exponent /= 2, x = x * x) {
+    if (exponent % 2 == 1) result = result * x;
+  }
+  return exponent == 1 ? Real(result * x) : result;
+}
+
 /// What p gains from 0 to x, over x.
 template <class Real>
 Real value_over_x(std::span<const Real> p, const Real& x) {
   return power_sum(p.size() - 1, x, [&](std::size_t k) { return p[k + 1]; });
 }
 
-/// The same, with the slope of p. Its strands fill the time in which those of the value wait.
+/// The same, with the slope of p.
 template <class Real>
 Real value_over_x(std::span<const Real> p, const Real& x, Real& slope) {
   const Real square = x * x;
-  Real even = p.size() % 2 == 0 ? p.back() : Real(0.0);
-  Real odd(0.0);
-  Real even_slope(0.0);
-  Real odd_slope(0.0);
-  for (std::size_t k = (p.size() - 1) / 2; k-- > 0;) {
-    odd_slope = multiply_add(odd_slope, square, odd);
-    even_slope = multiply_add(even_slope, square, even);
-    odd = multiply_add(odd, square, p[2 * k + 2]);
-    even = multiply_add(even, square, p[2 * k + 1]);
-  }
+  // One strand after the other, so that a batch keeps each in its registers.
+  const auto strand = [&](std::size_t first, Real sum) {
+    Real by_square(0.0);
+    for (std::size_t k = (p.size() - 1) / 2; k-- > 0;) {
+      by_square = multiply_add(by_square, square, sum);
+      sum = multiply_add(sum, square, p[2 * k + first]);
+    }
+    return std::pair{sum, by_square};
+  };
+  const auto [odd, odd_slope] = strand(2, Real(0.0));
+  const auto [even, even_slope] = strand(1, p.size() % 2 == 0 ? p.back() : Real(0.0));
   Real value = multiply_add(odd, x, even);
   slope = multiply_add(Real(square + square), multiply_add(odd_slope, x, even_slope),
                        multiply_add(odd, x, value));

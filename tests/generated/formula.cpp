@@ -162,7 +162,7 @@ Real Formula::operator()(const Point& point, Branches& branches) const {
       case Op::cosh: top = in_range(std::cosh(top)); break;
       case Op::tanh: top = branches.note(std::tanh(top)); break;
       case Op::abs: top *= branches.side(top, Kind::kink); break;
-      case Op::sign: top = branches.side(top, Kind::jump); break;
+      case Op::sign: top = branches.on_threshold && std::abs(top) < 1e-12 ? 0 : branches.side(top, Kind::jump); break;
       case Op::floor: top = branches.floor(top); break;
       case Op::add: top = pop() + top; break;
       case Op::subtract: top = pop() - top; break;

@@ -26,6 +26,8 @@ class Branches {
 
   /// Starts an evaluation, which keeps the sides of the last one or chooses them anew.
   void rewind(bool choose);
+  /// With this, a sign whose argument is all but zero is zero.
+  bool on_threshold = false;
   /// 1 or -1.
   Real side(Real value, Kind kind);
   Real floor(Real value);

@@ -209,7 +209,7 @@ class Pass {
     const Real top = std::max({a, b, c});
     const Real bend = std::abs(a - 2 * b + c);
     record = std::max(record, top);
-    const bool steady = bend < 0.25 * std::abs(c - a);
+    const bool steady = bend < 0.1 * std::abs(c - a);
     if (steady || bend < 1e-13 || top + bend < record) return record;
     std::uintmax_t iterations = 40;
     const Real length = end.time - now_.time;
@@ -227,6 +227,7 @@ class Pass {
       now_ = sample(now_.state, now_.time, true);
       std::optional<std::size_t> due;
       for (std::size_t i = 0; i < sides_.size(); ++i) {
+        if (is_met_at_jump_alone(i, before[i])) throw Unjudged{"a guard at a jump"};
         if (!fires(i, before[i])) continue;
         if (due) throw Unjudged{"a tie"};
         due = i;
@@ -238,6 +239,9 @@ class Pass {
       const State unreset = now_.state;
       fire(*due);
       if (round > 0) check_cascade(*due, unreset);
+      const Formula& guard = system_.events[*due].guard;
+      const Real moved = std::abs(value_of(guard, now_.state) - value_of(guard, unreset));
+      if (moved > 1e-13 && moved < 1e-7) throw Unjudged{"events in close succession"};
     }
   }
 
@@ -252,6 +256,15 @@ class Pass {
       const bool thrown_back = i == fired && event.either_way && before * after < 0;
       if (live(event) && (thrown_off || thrown_back)) throw Unjudged{"a cascade"};
     }
+  }
+
+  /// Such guards have a family of their own.
+  [[nodiscard]] bool is_met_at_jump_alone(std::size_t index, Real side_before) const {
+    if (side_before == 0 || sides_[index] != side_before) return false;
+    Branches at_jump;
+    at_jump.on_threshold = true;
+    return system_.events[index].guard({now_.state, now_.time, parameter_}, at_jump) * side_before <
+           -1e-9;
   }
 
   /// A side is 0 while its event is not live.

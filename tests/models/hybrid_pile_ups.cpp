@@ -195,6 +195,40 @@ TEST_CASE("collisions that look like a pile-up and then end are all counted") {
   check_end(result, {{"events", 314'159}});
 }
 
+TEST_CASE("a stack of twelve balls comes to rest") {
+  std::string names = "y0";
+  std::string lagrangian = "vy0^2/2 - g*y0";
+  std::string contacts = "{name='floor', gap='y0', restitution=0.9}";
+  std::string start = "y0=0.5";
+  for (int i = 1; i < 12; ++i) {
+    names += fmt::format(" y{}", i);
+    lagrangian += fmt::format(" + vy{0}^2/2 - g*y{0}", i);
+    contacts += fmt::format(", {{name='c{0}', gap='y{0} - y{1} - 0.1', restitution=0.9}}", i, i - 1);
+    start += fmt::format(" y{}={}", i, 0.5 + 0.6 * i);
+  }
+  const Result result = study("run m.toml --until 200 " + start, {{"m.toml", mechanism_file(names, lagrangian, contacts)}});
+  check_end(result, {{"y0", 0}, {"y11", 1.1}, {"vy11", 0}, {"events", infinity}});
+}
+
+TEST_CASE("a loose tolerance keeps a curved guard on its surface") {
+  const std::string text = model_file(
+      "x'=cos(t)", "x=0",
+      "{name='in', in='a', when='x*exp(x)>0.5', goto='b'}, {name='out', in='b', when='x*exp(x)<0.5', goto='a'}",
+      "mode.a={}\nmode.b={}");
+  const std::string tolerance = GENERATE("1e-4", "1e-8", "1e-12");
+  check_every_way(text, "--until 62.8 --tolerance " + tolerance, {{"events", 20}});
+}
+
+TEST_CASE("an event that a jump sets off acts once") {
+  check_every_way(model_file("x'=v; v'=0", "x=0, v=1", "{name='a', at=1, set='x=5'}, {name='b', when='x==3', set='v=v/2'}"),
+                  "--until 2", {{"events", 2}, {"x", 5.5}});
+}
+
+TEST_CASE("a reset that leaves a state on its guard by chance is no clamp") {
+  check_every_way(model_file("x'=0", "x=0", "{name='a', when='x+sin(t)>0.5', set='x=0'}"), "--until 2",
+                  {{"events", 1}, {"x", 0}});
+}
+
 TEST_CASE("only a stiff model is called stiff") {
   const auto notes = [](const std::string& equations, const std::string& events) {
     return study("run m.toml --until 1000 --max-events 1",

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "kernel/predict/polynomial.hpp"
 #include "models/hybrid/state/context.hpp"
 
 namespace carom::hybrid {
@@ -68,6 +69,20 @@ class Judge {
   }
 
   void overrule(std::size_t index, const Heading& heading) { headings_[index] = heading; }
+
+  /// The variables a little later, by that part of the unit of time.
+  [[nodiscard]] std::vector<Real> foresee(const Real& part) {
+    const std::size_t terms = std::min<std::size_t>(jets_->order(), 6);
+    expand_to(terms);
+    std::vector<Real> x = context_.x;
+    const Regime& regime = context_.regime();
+    for (std::size_t i = 0; i < regime.flow_variables.size(); ++i) {
+      const auto c = jets_->series(regime.tape.flows[i].state);
+      x[regime.flow_variables[i]] +=
+          part * power_sum(terms, part, [&](std::size_t k) { return c[k + 1].value; });
+    }
+    return x;
+  }
 
   [[nodiscard]] const Real& slack() const { return slack_; }
   [[nodiscard]] const Heading& operator[](std::size_t guard) const { return headings_[guard]; }

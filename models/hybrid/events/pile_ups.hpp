@@ -266,9 +266,17 @@ class PileUps {
            !is_unchanged<Real>(context_, variable, values[slot].value - context_.x[variable])))
         return false;
     }
+    if (!program.transition.sets_guard) return false;
     clamp.kind = Constraint::clamp;
     clamp.order = 1;
-    Response response = probe(context_, clamp);
+    // The reset must undo what the motion itself does, or it has left the state here by chance.
+    const Real depth = slight(values[program.transition.guard]);
+    std::vector<Real> later;
+    for (Real part = epsilon<Real>(); part < 1; part *= 4) {
+      context_.evaluate(clamp.owner, later = judge_.foresee(part), {clamp.surface});
+      if (-clamp.side * values[program.transition.guard].value >= depth) break;
+    }
+    Response response = probe(context_, clamp, later);
     clamp.branches = std::move(response.branches);
     const bool endless = is_crowded(clamp.owner);
     return response.stops() && response.condition && take(std::move(clamp), endless);

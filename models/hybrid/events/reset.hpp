@@ -8,8 +8,9 @@
 
 namespace carom::hybrid {
 
+/// An event that a jump has set off is not `on_surface`.
 template <class Real>
-void apply_reset(Context<Real>& context, std::size_t event) {
+void apply_reset(Context<Real>& context, std::size_t event, bool on_surface) {
   if (context.part.events[event].assigned.empty()) return;
   const auto [program, values] = context.evaluate(event, context.x);
   const auto value = [&values = values](Slot slot) { return values[slot]; };
@@ -24,6 +25,7 @@ void apply_reset(Context<Real>& context, std::size_t event) {
     context.fail(fmt::format("the event {} sets {} to {}", context.part.events[event].name,
                              context.name_of(variable), static_cast<double>(value(slot).value)));
   }
+  if (!on_surface) context.histories[event].offset = Real(0.0);
   context.touch_steady();
   if (approached) context.evaluate(event, context.x);
   context.events[event].passes = approached && approaches();
@@ -42,29 +44,38 @@ struct Response {
   std::vector<std::pair<Node, double>> condition_levels{};
 };
 
-/// Tries out the reset on which a rest or a clamp would be built.
+/// How far to go into a surface, or how fast, for a reset to show its first term alone.
 template <class Real>
-Response probe(Context<Real>& context, const Constraint& constraint) {
-  const auto evaluate = [&](const std::vector<Real>& at) {
-    return context.evaluate(constraint.owner, at, {.surface = constraint.surface});
+Real slight(const Noisy<Real>& now) {
+  return larger<Real>(now.error * tolerance::beyond_doubt + 16 * abs(now.value), Real(1e-30));
+}
+
+/// Tries out the reset on which a rest or a clamp would be built: at `at`, or else where the states
+/// that it assigns to give a slow approach, or a slight depth.
+template <class Real>
+Response probe(Context<Real>& context, const Constraint& constraint, std::vector<Real> at = {}) {
+  const auto evaluate = [&](const std::vector<Real>& x) {
+    return context.evaluate(constraint.owner, x, {.surface = constraint.surface});
   };
   const auto [program, values] = evaluate(context.x);
   const bool is_clamp = constraint.kind == Constraint::clamp;
   const Components& slopes = is_clamp ? program.guard_slopes : program.speed_slopes;
   const Slot measured = is_clamp ? program.transition.guard : program.speed;
-  if (slopes.empty()) return {};
-  const Noisy<Real> now = values[measured];
-  const Real approach =
-      larger<Real>(now.error * tolerance::beyond_doubt + 16 * abs(now.value), Real(1e-30));
   Real steepness(0.0);
   for (const auto& [variable, slope] : slopes)
     steepness += values[slope].value * values[slope].value;
-  std::vector<Real> at = context.x;
-  for (const auto& [variable, slope] : slopes)
-    at[variable] -= (constraint.side * approach + now.value) * values[slope].value / steepness;
+  if (!(steepness > 0)) return {};
+  if (at.empty()) {
+    const Real change = constraint.side * slight(values[measured]) + values[measured].value;
+    at = context.x;
+    for (const auto& [variable, slope] : slopes)
+      at[variable] -= change * values[slope].value / steepness;
+  }
 
   Response result;
   evaluate(at);
+  const Real approach = -constraint.side * values[measured].value;
+  if (!(approach > 0)) return {};
   result.condition = values[program.transition.condition].value != 0;
   for (const Slot slot : program.branches)
     result.branches.push_back(static_cast<int>(static_cast<double>(values[slot].value)));

@@ -28,6 +28,8 @@ struct Segment : Step<Number> {
 
   Number unit{0.0};  ///< The time at which the curves' argument is 1.
   std::vector<Curve<Number>> states, guards, peaks;  ///< The states go by flow.
+  std::vector<Number>
+      noises;  ///< By guard: its error at the start if it comes near zero, or else 0.
   std::vector<End> ends;
   Number next_unit{0.0};
   double overshoot = 0;     ///< As in PartState. It is 0 where roots are those of the curves.

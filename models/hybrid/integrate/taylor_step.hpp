@@ -125,6 +125,7 @@ class TaylorStep {
       return Curve<Number>{series[flow.state], &one_, series.series(flow.state)};
     });
     trace(segment.guards, work.regime.guards, multiple);
+    segment.noises.resize(work.regime.guards.size(), Number(0.0));
     trace(segment.peaks, work.regime.peaks, multiple);
   }
 

@@ -89,10 +89,7 @@ class TaylorStepper final : public Stepper<Real> {
   }
 
   bool passes() {
-    return fused<Real>([&] {
-      return step_.check.close(segment_, context_.work(), true) &&
-             step_.check.passes(segment_, context_.work(), true);
-    });
+    return fused<Real>([&] { return step_.check.holds(segment_, context_.work(), true); });
   }
 
   // Makes the segment from the series, and returns whether it holds.
@@ -102,7 +99,7 @@ class TaylorStepper final : public Stepper<Real> {
       return finds_roots_ && step_.shorten(context_.work(), true);
     });
     if (wakes && context_.stalls == 0) static_cast<Step<Real>&>(segment_) = {.in_doubt = true};
-    step_.check.on_branch_point = false;
+
     segment_.is_checked = passes();
     if (!segment_.is_checked && !holds_unchecked()) return false;
     context_.creeps = 0;

@@ -159,7 +159,7 @@ class RegimeLanes final : public Lanes {
     lanes = lanes && !step_.stalls() && step.trigger < static_cast<double>(first_domain_guard());
     if (!settings_.has_end) lanes = lanes && !step_.is_eventless(work_);
 
-    lanes = step_.check.passes(step, work_, step_.check.close(step_.segment, work_, lanes));
+    lanes = step_.check.holds(step_.segment, work_, lanes);
     follower_.follow(step, work_.regime, lanes, state_);
     assign(lanes, state_.evaluations,
            Number(state_.evaluations + static_cast<double>(work_.series.order())));

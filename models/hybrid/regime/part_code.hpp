@@ -28,7 +28,7 @@ class PartCode {
 
  private:
   mutable std::mutex mutex_;
-  mutable RegimeCache<const Regime> regimes_;
+  mutable RegimeCache<std::shared_ptr<const Regime>> regimes_;
   mutable std::map<ProgramKey, EventProgram> programs_;
 };
 

@@ -106,7 +106,7 @@ class Context : public PartState<Real> {
   }
 
   [[nodiscard]] const PartCode& code() const { return interpreters.code; }
-  [[nodiscard]] const Regime& regime() const { return *now_->regime; }
+  [[nodiscard]] const Regime& regime() const { return now_->work.regime; }
   [[nodiscard]] const std::shared_ptr<const Regime>& shared_regime() const { return now_->regime; }
   /// In which the event is live, or Regime::none.
   [[nodiscard]] std::size_t mode_of(std::size_t event) const { return key.mode_of(part, event); }
@@ -238,7 +238,7 @@ class Context : public PartState<Real> {
 
   const Control& control_;
   // The one that was left stays, since the cache may drop it while a caller still reads it.
-  std::shared_ptr<typename Interpreters<Real>::OfRegime> now_, left_;
+  typename Interpreters<Real>::Shared now_, left_;
   std::vector<Real> kept_;
   bool steady_ready_ = false;
   bool moving_ready_ = false;

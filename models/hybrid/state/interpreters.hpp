@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include <boost/smart_ptr/make_local_shared.hpp>
+
 #include "models/hybrid/regime/part_code.hpp"
 #include "models/hybrid/state/workspace.hpp"
 
@@ -25,6 +27,8 @@ class Interpreters {
     Taylor<Real> shown;
   };
 
+  using Shared = boost::local_shared_ptr<OfRegime>;  // Its count needs no atomics.
+
   struct OfEvent {
     explicit OfEvent(const EventProgram& compiled)
         : program(compiled),
@@ -38,9 +42,9 @@ class Interpreters {
   Interpreters(const PartCode& compiled, std::size_t series_order)
       : code(compiled), order(series_order), appointment_times(code.appointment_times, 0) {}
 
-  const std::shared_ptr<OfRegime>& of(const RegimeKey& key) {
+  const Shared& of(const RegimeKey& key) {
     return regimes_.find_or_make(
-        key, [&] { return std::make_shared<OfRegime>(code.regime(key), order); });
+        key, [&] { return boost::make_local_shared<OfRegime>(code.regime(key), order); });
   }
 
   OfEvent& of(const PartCode::ProgramKey& key) {
@@ -58,7 +62,7 @@ class Interpreters {
   Taylor<Real> appointment_times;
 
  private:
-  RegimeCache<OfRegime> regimes_;
+  RegimeCache<Shared> regimes_;
   std::map<PartCode::ProgramKey, OfEvent> events_;
   std::map<std::size_t, Taylor<Real>> masses_;
 };
