@@ -74,6 +74,9 @@ set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp hybrid/l
 set_property(SOURCE hybrid/lanes/lanes.cpp hybrid/run_double.cpp
   APPEND PROPERTY COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-fno-ivopts>)
 
+# A step of one run waits on single numbers, which pairs of them only delay.
+set_property(SOURCE hybrid/run_double.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-tree-vectorize)
+
 # Flattened and instrumented, these functions take many minutes to compile. -O0 inlines nothing.
 if(CAROM_SANITIZE)
   set_property(SOURCE hybrid/lanes/lanes.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)

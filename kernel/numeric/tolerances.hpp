@@ -34,6 +34,9 @@ inline constexpr double multiple_root = 4096;
 inline constexpr double instant = 4;
 /// Instants within which events may be tied after all, once their guards' errors are counted.
 inline constexpr double near_tie = 64;
+/// Instants that a flight must last for the fast path: twice those in which a switch's speed is
+/// spent.
+inline constexpr double clear_flight = 16;
 /// A root's branch point at the top of each bounce takes this many roundings of time to cross.
 inline constexpr double branch_point = 1024;
 /// Firings within this part of the elapsed time are crowded. Bounces that rounding of the height

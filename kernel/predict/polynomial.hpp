@@ -42,17 +42,22 @@ Real value_over_x(std::span<const Real> p, const Real& x) {
 template <class Real>
 Real value_over_x(std::span<const Real> p, const Real& x, Real& slope) {
   const Real square = x * x;
-  // One strand after the other, so that a batch keeps each in its registers.
-  const auto strand = [&](std::size_t first, Real sum) {
-    Real by_square(0.0);
-    for (std::size_t k = (p.size() - 1) / 2; k-- > 0;) {
-      by_square = multiply_add(by_square, square, sum);
-      sum = multiply_add(sum, square, p[2 * k + first]);
-    }
-    return std::pair{sum, by_square};
+  Real even = p.size() % 2 == 0 ? p.back() : Real(0.0);
+  Real odd(0.0);
+  Real even_slope(0.0);
+  Real odd_slope(0.0);
+  const auto add = [&](Real& sum, Real& by_square, const Real& term) {
+    by_square = multiply_add(by_square, square, sum);
+    sum = multiply_add(sum, square, term);
   };
-  const auto [odd, odd_slope] = strand(2, Real(0.0));
-  const auto [even, even_slope] = strand(1, p.size() % 2 == 0 ? p.back() : Real(0.0));
+  // A wide batch has registers for one strand at a time.
+  constexpr bool together = lanes_in<Real> <= 8;
+  for (std::size_t k = (p.size() - 1) / 2; k-- > 0;) {
+    add(odd, odd_slope, p[2 * k + 2]);
+    if (together) add(even, even_slope, p[2 * k + 1]);
+  }
+  for (std::size_t k = (p.size() - 1) / 2; !together && k-- > 0;)
+    add(even, even_slope, p[2 * k + 1]);
   Real value = multiply_add(odd, x, even);
   slope = multiply_add(Real(square + square), multiply_add(odd_slope, x, even_slope),
                        multiply_add(odd, x, value));

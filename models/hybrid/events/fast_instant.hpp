@@ -20,7 +20,7 @@ class FastInstant {
   Mask begin(Workspace<Number>& work, const Mask& lanes) {
     if (!work.regime.fast) return {};
     const Number since = state_.clock - state_.last_instant;
-    open(work, lanes && since > state_.rounding() * tolerance::near_tie, true);
+    open(work, lanes && since > state_.rounding() * tolerance::clear_flight, true);
     if (work.regime.fast->has_timers) require_lone_timer();
     pin_triggers();
     settle_switches();

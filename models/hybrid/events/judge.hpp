@@ -127,7 +127,7 @@ class Judge {
     const Real speed = abs(c[1].value);
     const Real pull = abs(c[2].value);
     // A switch may turn early where another is within an instant of its threshold.
-    const double roundings = guard.is_switch()                      ? 8 * tolerance::instant
+    const double roundings = guard.is_switch() ? tolerance::clear_flight / 2 * tolerance::instant
                              : context_.regime().tape.roots.empty() ? 1
                                                                     : tolerance::branch_point;
     const Real flight =

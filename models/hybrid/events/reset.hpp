@@ -8,9 +8,10 @@
 
 namespace carom::hybrid {
 
-/// An event that a jump has set off is not `on_surface`.
+/// An event that a jump has set off is not `on_surface`. If it acts `alone`, the next verdict shows
+/// whether its reset has turned the motion back.
 template <class Real>
-void apply_reset(Context<Real>& context, std::size_t event, bool on_surface) {
+void apply_reset(Context<Real>& context, std::size_t event, bool on_surface, bool alone) {
   if (context.part.events[event].assigned.empty()) return;
   const auto [program, values] = context.evaluate(event, context.x);
   const auto value = [&values = values](Slot slot) { return values[slot]; };
@@ -18,7 +19,7 @@ void apply_reset(Context<Real>& context, std::size_t event, bool on_surface) {
     const Noisy<Real> speed = value(program.speed);
     return context.events[event].approached_from * speed.value < -tolerance::zero * speed.error;
   };
-  const bool approached = program.transition.sets_speed && approaches();
+  bool& passes = context.events[event].passes = program.transition.sets_speed && approaches();
   const bool is_sound = apply<Real>(program.transition, value, true, context);
   for (const auto& [variable, slot, is_speed] : program.transition.assignments) {
     if (is_sound || is_finite(value(slot).value) || !is_finite(context.x[variable])) continue;
@@ -27,8 +28,9 @@ void apply_reset(Context<Real>& context, std::size_t event, bool on_surface) {
   }
   if (!on_surface) context.histories[event].offset = Real(0.0);
   context.touch_steady();
-  if (approached) context.evaluate(event, context.x);
-  context.events[event].passes = approached && approaches();
+  if (!passes || alone) return;
+  context.evaluate(event, context.x);
+  passes = approaches();
 }
 
 /// How a reset answers a slow approach to its surface, or a slight depth in it.

@@ -80,6 +80,7 @@ class ClassicalStepper final : public Stepper<double> {
   void close(const Step<double>& step) {
     const Regime& regime = context_.regime();
     static_cast<Step<double>&>(segment_) = step;
+    segment_.end = context_.end_of(step);
     segment_.unit = step.length > 0 ? step.length : 1;
     segment_.guards.assign(regime.guards.size(), {});
     segment_.peaks.clear();

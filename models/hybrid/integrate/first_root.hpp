@@ -43,7 +43,8 @@ class FirstRoot {
       const Mask open =
           lanes && !(stays_positive(start, factor, state.known_roots[k]) && is_finite(value));
       if (any(open)) work.find_errors(state);
-      step.noises[k] = select(open && is_finite(value), work.error(guard.slot), Number(0.0));
+      if (guard.is_curved)
+        step.noises[k] = select(open && is_finite(value), work.error(guard.slot), Number(0.0));
       if (!any(open)) continue;
       const Mask asleep = open && (side == 0.0 || !is_finite(value));
       const Mask stirs = side == 0.0 && state.known_roots[k] == 0.0 &&

@@ -24,6 +24,7 @@ struct Segment : Step<Number> {
   /// A moving variable at the end, with its error, and how large it has been on the way.
   struct End {
     Number value{0.0}, error{0.0}, size{0.0};
+    Number slope{0.0};  ///< Of its curve, where the check needs it.
   };
 
   Number unit{0.0};  ///< The time at which the curves' argument is 1.
@@ -31,6 +32,7 @@ struct Segment : Step<Number> {
   std::vector<Number>
       noises;  ///< By guard: its error at the start if it comes near zero, or else 0.
   std::vector<End> ends;
+  Time<Number> end;
   Number next_unit{0.0};
   double overshoot = 0;     ///< As in PartState. It is 0 where roots are those of the curves.
   bool is_checked = false;  ///< If so, the workspace has the values at its end.
@@ -47,7 +49,7 @@ class Follower {
               State<Number>& state) {
     for (std::size_t i = 1; i < segment.ends.size(); ++i) {
       const std::size_t variable = regime.flow_variables[i];
-      const auto& [value, error, size] = segment.ends[i];
+      const auto& [value, error, size, slope] = segment.ends[i];
       assign(lanes, state.x[variable], value);
       assign(lanes, state.error[variable], error);
       assign(lanes, state.largest[variable], larger(state.largest[variable], size));

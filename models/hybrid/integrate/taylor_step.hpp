@@ -112,21 +112,14 @@ class TaylorStep {
     segment.unit = scale;
     segment.next_unit =
         smaller(Number(scale * reach), Number(larger(state_.span, state_.elapsed()) * 2.0));
+    const Regime& regime = work.regime;
     const auto& series = work.series;
-    const auto trace = [&](auto& curves, const auto& sources, const auto& curve_of) {
-      curves.resize(sources.size());
-      for (std::size_t i = 0; i < sources.size(); ++i) curves[i] = curve_of(sources[i]);
-    };
-    const auto multiple = [&](const auto& traced) {
-      return Curve<Number>{series[traced.slot], &series[traced.factor],
-                           series.series(traced.series)};
-    };
-    trace(segment.states, work.regime.tape.flows, [&](const Tape::Flow& flow) {
-      return Curve<Number>{series[flow.state], &one_, series.series(flow.state)};
-    });
-    trace(segment.guards, work.regime.guards, multiple);
-    segment.noises.resize(work.regime.guards.size(), Number(0.0));
-    trace(segment.peaks, work.regime.peaks, multiple);
+    if (std::exchange(traced_, work.serial) != work.serial) trace(work);
+    for (Curve<Number>& state : segment.states) state.start = state.terms[0];
+    for (std::size_t k = 0; k < regime.guards.size(); ++k)
+      segment.guards[k].start = series[regime.guards[k].slot];
+    for (std::size_t i = 0; i < regime.peaks.size(); ++i)
+      segment.peaks[i].start = series[regime.peaks[i].slot];
   }
 
   /// As FirstRoot::shorten.
@@ -146,7 +139,25 @@ class TaylorStep {
   Mask exact{};          ///< Whether every series is a polynomial.
 
  private:
+  // Points the curves at their series.
+  void trace(const Workspace<Number>& work) {
+    const auto& series = work.series;
+    const auto curves_of = [&](const auto& sources, std::vector<Curve<Number>>& curves) {
+      curves.clear();
+      for (const auto& source : sources)
+        curves.push_back({one_, &series[source.factor], series.series(source.series)});
+    };
+    curves_of(work.regime.guards, segment.guards);
+    curves_of(work.regime.peaks, segment.peaks);
+    segment.states.clear();
+    for (const Tape::Flow& flow : work.regime.tape.flows)
+      segment.states.push_back({one_, &one_, series.series(flow.state)});
+    segment.ends.resize(segment.states.size());
+    segment.noises.assign(segment.guards.size(), Number(0.0));
+  }
+
   const State<Number>& state_;
+  std::uint64_t traced_ = 0;
   Number tolerance_, longest_, one_{1.0};
   FirstRoot<Number, Narrow> roots_;
   std::vector<Number> rates_;

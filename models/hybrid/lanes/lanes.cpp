@@ -163,7 +163,7 @@ class RegimeLanes final : public Lanes {
     follower_.follow(step, work_.regime, lanes, state_);
     assign(lanes, state_.evaluations,
            Number(state_.evaluations + static_cast<double>(work_.series.order())));
-    state_.arrive(lanes, step, state_.end_of(step));
+    state_.arrive(lanes, step, step.end);
     work_.project(state_, lanes);
     return lanes;
   }
@@ -176,7 +176,7 @@ class RegimeLanes final : public Lanes {
   Settings settings_;
   State<Number> state_;
   Workspace<Number> work_;
-  TaylorStep<Number, BatchOf<vectors / 2> > step_;
+  TaylorStep<Number, BatchOf<(Number::lanes > 16 ? 2 : 1)> > step_;
   Follower<Number> follower_;
   FastInstant<Number> instant_;
   std::vector<std::size_t> variables_;  // The states, and then the constants that the regime reads.
@@ -185,10 +185,11 @@ class RegimeLanes final : public Lanes {
 
 }  // namespace
 
-// Four vectors hide more latency than two, as long as their series stay in the first cache.
+// Four vectors hide more latency than two, as long as their series stay in the first cache. AVX2
+// also runs out of registers sooner.
 std::size_t width(const Regime& regime) {
-  return regime.tape.series_slots * sizeof(BatchOf<4>) <= 4096 ? BatchOf<4>::lanes
-                                                               : BatchOf<2>::lanes;
+  constexpr Slot most_series = BatchOf<1>::lanes > 4 ? 16 : 10;
+  return regime.tape.series_slots <= most_series ? BatchOf<4>::lanes : BatchOf<2>::lanes;
 }
 
 std::unique_ptr<Lanes> make(const Part& part, const Regime& regime, State<double>& sample,

@@ -285,8 +285,10 @@ class RegimeBuilder {
       if (found && term.moving) curved.insert(node);
     }
     for (std::size_t k = 0; k < regime_.guards.size(); ++k) {
-      if (!regime_.guards[k].held && curved.contains(regime_.guards[k].slot))
-        regime_.curved_guards.push_back(k);
+      Guard& guard = regime_.guards[k];
+      guard.is_curved = !guard.held && curved.contains(guard.slot);
+      if (guard.is_curved && (guard.kind != Guard::floor_above || !regime_.guards[k - 1].is_curved))
+        regime_.checked_guards.push_back(k);
     }
   }
 

@@ -89,6 +89,8 @@ struct Guard {
 
   Slot series = 0,
        factor = 0;  ///< Unless it is held, its later coefficients are this multiple of these.
+  bool is_curved =
+      false;  ///< Whether it is not linear in the states, whose check then says nothing of it.
   bool makes_jump = false;  ///< Of a switch: whether the guard of an event may jump with it.
 
   [[nodiscard]] bool is_of_contact() const { return kind >= press && kind <= slip; }
@@ -136,9 +138,8 @@ struct Regime {
       rate_flows;             ///< For each, the flow of the state that is its rate, or none.
   std::vector<Guard> guards;  ///< Those of events first, and those of domains last.
   std::size_t event_guards = 0;
-  Tape::Code guard_code;  ///< The moving instructions that they depend on.
-  /// Those that are not linear in the states, and so need a check of their own.
-  std::vector<std::size_t> curved_guards;
+  Tape::Code guard_code;                    ///< The moving instructions that they depend on.
+  std::vector<std::size_t> checked_guards;  ///< The curved ones, and of a floor only one.
   std::vector<std::size_t> jumping_guards;  ///< Those of events that jump with a switch.
   std::vector<Landing> landings;
   std::optional<FastCode> fast;

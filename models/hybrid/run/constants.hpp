@@ -38,8 +38,8 @@ class Constants {
   Real given(std::size_t i, std::span<const Cells> inputs, std::size_t run) {
     if (fixed_[i]) return *fixed_[i];
     const Parameter& parameter = plan_.system.info.parameters[i];
-    const std::optional<std::size_t> column =
-        plan_.given[i] ? plan_.given[i]->column : std::nullopt;
+    const std::optional<std::size_t> none;
+    const std::optional<std::size_t>& column = plan_.given[i] ? plan_.given[i]->column : none;
     if (parameter.is_numeric() && column && inputs.empty()) return Real(missing);
     if (parameter.is_numeric() && column && plan_.setup.varied[*column].column.words.empty())
       return read_cell<Real>(inputs[*column], run);

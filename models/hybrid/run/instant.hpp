@@ -218,11 +218,11 @@ class Instant final : private ContactLog {
     }
     // An event that was judged due acts even if one before it has left its mode.
     if (context_.mode_of(event) != Regime::none) {
-      apply_reset(context_, event, due.heading.order > 0);
+      apply_reset(context_, event, due.heading.order > 0, due_.size() == 1);
     } else {
       const RegimeKey key = context_.key;
       context_.enter(left_);
-      apply_reset(context_, event, due.heading.order > 0);
+      apply_reset(context_, event, due.heading.order > 0, due_.size() == 1);
       context_.enter(key);
     }
     follow_up(event);

@@ -47,7 +47,7 @@ class PartRun {
 
   void plan() {
     segment_ = &stepper->plan(context.limit - context.clock);
-    due_ = context.end_of(*segment_);
+    due_ = segment_->end;
   }
 
   /// The end of the planned step.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "kernel/predict/taylor.hpp"
 #include "models/hybrid/state/state.hpp"
 
@@ -101,8 +103,11 @@ class Workspace {
 
   const Regime& regime;
   Taylor<ScalarOf<Number>, Number> series;
+  const std::uint64_t serial = ++made_;  ///< Unlike an address, it is never that of an earlier one.
 
  private:
+  static inline std::atomic<std::uint64_t> made_ = 0;
+
   void take_errors(const State<Number>& state, const std::vector<Tape::Input>& inputs) {
     for (const auto& [slot, variable] : inputs) errors_[slot] = state.error[variable];
   }
