@@ -42,6 +42,15 @@ inline constexpr double branch_point = 1024;
 /// Firings within this part of the elapsed time are crowded. Bounces that rounding of the height
 /// ends are about the square root of a rounding apart, 2^-26.
 inline constexpr double crowded = 0x1p-20;
+/// Flights may go unresolved once they are this part of the longest step. They are then lower than
+/// the highest by its square, which is half the digits of a double.
+inline constexpr double finest_flight = 0x1p-13;
+/// A step this small a part of an instant has not moved the clock.
+inline constexpr double stall = 0x1p-10;
+/// In instants, a step that may be too short to move a state which is large for its speed.
+inline constexpr double frozen_step = 4096;
+/// A step in which one instant is a larger part than this is too short to tell its roots apart.
+inline constexpr double blurred_step = 1e-3;
 /// A start may come from a run that was 2^16 times as long as the time scale of its motion, and
 /// then is uncertain by this part of that scale.
 inline constexpr double start_time = 0x1p-36;
@@ -71,7 +80,19 @@ inline constexpr double flat_start = 0x1p-20;
 /// A unit of time that made a series overflow shrinks by this: 2^-960 at order 20.
 inline constexpr double overflow = 0x1p-48;
 
+/// The outline of a guard over a step is widened by this part, which is far more than its rounding.
+inline constexpr double outline = 1e-4;
+
 // Laws.
+
+/// The speed or depth at which a law is probed where the state is exactly zero and has no error.
+inline constexpr double slightest = 1e-30;
+/// Steps whose ratio is within this of 1 do not shrink: half the digits of their differences.
+inline constexpr double steady_ratio = 1e-9;
+/// A failure is put down to a pivot of the mass matrix that has fallen to this part of its start,
+/// or to friction that leaves this part of a force's effect. Both are far from any sound motion.
+inline constexpr double singular_pivot = 1e-6;
+inline constexpr double jammed = 1e-4;
 
 /// A restitution within this of 0 gives nothing back. It is 16 / beyond_doubt.
 inline constexpr double no_restitution = 1e-6;

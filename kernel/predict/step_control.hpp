@@ -43,22 +43,21 @@ class StepControl {
   /// Says where it is the worst yet, of the lanes in which it `counts`.
   Mask bound_error(const Number* c, std::size_t terms, const Mask& counts, double slack = 1) {
     const Number tail = abs(c[terms - 1]) + abs(c[terms - 2]);
-    return weigh(tail, head_of(c, terms, abs(c[0]), Number(1.0), tail) * slack, counts);
+    return weigh(tail, head_of(c, abs(c[0]), Number(1.0)) * slack, counts,
+                 slack == 1 ? underflow : tolerance::smallest_exact);
   }
 
   /// The same for a whole series that is known only to within `noise`.
   Mask bound_error(const Number* c, const Number& noise, const Mask& counts) {
     const Number tail = abs(c[order_]) + abs(c[order_ - 1]);
-    return weigh(
-        tail,
-        head_of(c, order_ + 1, abs(c[0]) + noise / (epsilon<Number>() * 8.0), Number(1.0), tail),
-        counts);
+    return weigh(tail, head_of(c, abs(c[0]) + noise / (epsilon<Number>() * 8.0), Number(1.0)),
+                 counts, underflow);
   }
 
   /// The same for the series that starts with `value`, and goes on as `factor` times c.
-  void bound_error(const Number& value, const Number& factor, const Number* c, const Mask& counts) {
+  Mask bound_error(const Number& value, const Number& factor, const Number* c, const Mask& counts) {
     const Number tail = (abs(c[order_]) + abs(c[order_ - 1])) * abs(factor);
-    weigh(tail, head_of(c, order_ + 1, abs(value), abs(factor), tail), counts);
+    return weigh(tail, head_of(c, abs(value), abs(factor)), counts);
   }
 
   /// The operand of an exponential must not come much nearer to zero: from far away, the series of
@@ -78,33 +77,38 @@ class StepControl {
   /// Where a series is not finite.
   [[nodiscard]] const Mask& broken() const { return broken_; }
   /// Whether every series ended before its last terms.
-  [[nodiscard]] Mask exact() const { return worst_ == 0.0; }
+  [[nodiscard]] Mask exact() const { return !has_tail_; }
 
   [[nodiscard]] Number reach() const {
+    const Mask is_free = worst_ == 0.0;
     // The logarithm and the power are piecewise linear, and the same on every machine.
     const Number ratio =
-        smaller(larger(Number(tolerance_ / select(exact(), tolerance_, worst_)), Number(1e-300)),
+        smaller(larger(Number(tolerance_ / select(is_free, tolerance_, worst_)), Number(1e-300)),
                 Number(1e300));
     const Number room = bits_of(ratio) * 0x1p-52 - 1023.0;
     // A shorter step shrinks the head too, by up to its third power.
     const auto order = static_cast<double>(order_);
     const Number exponent = room * select(room < 0.0, Number(1 / (order - 4)), Number(1 / order));
-    return select(exact(), limit_,
+    return select(is_free, limit_,
                   smaller(limit_, with_bits(Number((exponent + 1022.93) * 0x1p52))));
   }
 
  private:
-  static Number head_of(const Number* c, std::size_t terms, const Number& first,
-                        const Number& weight, const Number& tail) {
-    Number head = multiply_add(weight, Number(abs(c[1]) + abs(c[2]) + abs(c[3])), first);
-    for (std::size_t k = 4; k + 2 < terms && any(head == 0.0 && tail != 0.0); ++k)
-      head = select(head == 0.0, Number(weight * abs(c[k])), head);
-    return head;
+  // A multiprecision state keeps its digits however small it gets.
+  static constexpr double underflow =
+      std::is_same_v<ScalarOf<Number>, double> ? tolerance::smallest_exact : 0;
+
+  static Number head_of(const Number* c, const Number& first, const Number& weight) {
+    return multiply_add(weight, Number(abs(c[1]) + abs(c[2]) + abs(c[3])), first);
   }
 
-  Mask weigh(const Number& tail, const Number& head, const Mask& counts) {
+  // A series with no head may be what rounding has left of terms that cancel. It sets no bound, so
+  // the step must be checked.
+  Mask weigh(const Number& tail, const Number& head, const Mask& counts,
+             double floor = tolerance::smallest_exact) {
+    has_tail_ = has_tail_ || (counts && tail != 0.0);
     broken_ = broken_ || (counts && !is_finite(tail));
-    const Number allowed = head + tolerance::smallest_exact;
+    const Number allowed = head + floor;
     const Mask worst = counts && head != 0.0 && tail > worst_ * allowed;
     if (any(worst)) worst_ = select(worst, Number(tail / allowed), worst_);
     return worst;
@@ -113,7 +117,7 @@ class StepControl {
   Number tolerance_;
   Number worst_ = Number(0.0);
   Number limit_ = Number(most_growth);
-  Mask broken_{};
+  Mask broken_{}, has_tail_{};
   std::size_t order_;
 };
 

@@ -110,7 +110,9 @@ class Meaning {
   Value angle(const Value& y, const Value& x) {
     const Value above = in_.make(Op::angle, y, x);
     const Value below = in_.make(Op::neg, in_.make(Op::angle, in_.make(Op::neg, y), x));
-    return choose(less(y, in_.zero()), below, above);
+    // Not a comparison, for which a value within rounding of the cut is on it.
+    const Value side = in_.side_of(y);
+    return choose(mul(side, sub(side, in_.one())), below, above);
   }
 
   Value power(Value base, const Value& exponent) {

@@ -241,7 +241,8 @@ class Pass {
       if (round > 0) check_cascade(*due, unreset);
       const Formula& guard = system_.events[*due].guard;
       const Real moved = std::abs(value_of(guard, now_.state) - value_of(guard, unreset));
-      if (moved > 1e-13 && moved < 1e-7) throw Unjudged{"events in close succession"};
+      if (system_.events[*due].either_way && moved > 1e-13 && moved < 1e-7)
+        throw Unjudged{"events in close succession"};
     }
   }
 
@@ -299,6 +300,12 @@ class Pass {
 
   void fire(std::size_t index) {
     const Event& event = system_.events[index];
+    const auto is_recent = [&](const Firing& firing) {
+      return firing.event == index && now_.time - firing.time < 4 * first_step;
+    };
+    // A shorter bounce would look like a reset that turns its own guard back.
+    if (event.either_way && std::ranges::any_of(solution_.firings, is_recent))
+      throw Unjudged{"events in close succession"};
     State after = now_.state;
     for (const auto& [state, value] : event.resets) after.at(state) = value_of(value, now_.state);
     now_.state = after;

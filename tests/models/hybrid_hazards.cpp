@@ -331,6 +331,29 @@ TEST_CASE("hazard: a series whose terms cancel") {
       {{"events", 0}});
 }
 
+TEST_CASE("hazard: a series that is all rounding or underflow holds no step down") {
+  // y = t^21 / 21 to 1e-22, and sin y - tanh y = y^3 / 6.
+  const Result cancelled =
+      run_file(model_file("y'=tanh(t^20)", "y=0", "",
+                          "outputs={top='peak(sin(y)-tanh(y))', work='steps()'}"),
+               "--until 0.4");
+  check_end(cancelled, {{"y", std::pow(0.4, 21) / 21}, {"top", 0}}, 1e-22);
+  const Result scaled =
+      run_file(model_file("y'=1e-11*8*t^7", "y=0", "",
+                          "outputs={top='peak(tanh((y/1e-11)^8))', work='steps()'}"),
+               "--until 1");
+  check_end(scaled, {{"top", std::tanh(1)}});
+  CHECK(cancelled("work") + scaled("work") < 10'000);
+}
+
+TEST_CASE("a high power passes through zero") {
+  const Result result = study(
+      "sweep m.toml y=-3.2:-3.15:60 --until 0.06",
+      {{"m.toml", model_file("y'=1-tanh(sin(y)^19)", "y=0", "", "outputs.top='peak(sin(y)^19)'")}});
+  for (std::size_t run = 0; run < 60; ++run)
+    CHECK_THAT(result("y", run), near(result("y_initial", run) + 0.06, 1e-13));
+}
+
 TEST_CASE("a root of an absolute value passes through zero") {
   const Result result =
       study("sweep m.toml c=0.5:5:46 --until 6",

@@ -203,30 +203,79 @@ TEST_CASE("a stack of twelve balls comes to rest") {
   for (int i = 1; i < 12; ++i) {
     names += fmt::format(" y{}", i);
     lagrangian += fmt::format(" + vy{0}^2/2 - g*y{0}", i);
-    contacts += fmt::format(", {{name='c{0}', gap='y{0} - y{1} - 0.1', restitution=0.9}}", i, i - 1);
+    contacts +=
+        fmt::format(", {{name='c{0}', gap='y{0} - y{1} - 0.1', restitution=0.9}}", i, i - 1);
     start += fmt::format(" y{}={}", i, 0.5 + 0.6 * i);
   }
-  const Result result = study("run m.toml --until 200 " + start, {{"m.toml", mechanism_file(names, lagrangian, contacts)}});
+  const Result result = study("run m.toml --until 200 " + start,
+                              {{"m.toml", mechanism_file(names, lagrangian, contacts)}});
   check_end(result, {{"y0", 0}, {"y11", 1.1}, {"vy11", 0}, {"events", infinity}});
 }
 
 TEST_CASE("a loose tolerance keeps a curved guard on its surface") {
-  const std::string text = model_file(
-      "x'=cos(t)", "x=0",
-      "{name='in', in='a', when='x*exp(x)>0.5', goto='b'}, {name='out', in='b', when='x*exp(x)<0.5', goto='a'}",
-      "mode.a={}\nmode.b={}");
+  const std::string text = model_file("x'=cos(t)", "x=0",
+                                      "{name='in', in='a', when='x*exp(x)>0.5', goto='b'}, "
+                                      "{name='out', in='b', when='x*exp(x)<0.5', goto='a'}",
+                                      "mode.a={}\nmode.b={}");
   const std::string tolerance = GENERATE("1e-4", "1e-8", "1e-12");
   check_every_way(text, "--until 62.8 --tolerance " + tolerance, {{"events", 20}});
 }
 
 TEST_CASE("an event that a jump sets off acts once") {
-  check_every_way(model_file("x'=v; v'=0", "x=0, v=1", "{name='a', at=1, set='x=5'}, {name='b', when='x==3', set='v=v/2'}"),
+  check_every_way(model_file("x'=v; v'=0", "x=0, v=1",
+                             "{name='a', at=1, set='x=5'}, {name='b', when='x==3', set='v=v/2'}"),
                   "--until 2", {{"events", 2}, {"x", 5.5}});
 }
 
 TEST_CASE("a reset that leaves a state on its guard by chance is no clamp") {
-  check_every_way(model_file("x'=0", "x=0", "{name='a', when='x+sin(t)>0.5', set='x=0'}"), "--until 2",
-                  {{"events", 1}, {"x", 0}});
+  check_every_way(model_file("x'=0", "x=0", "{name='a', when='x+sin(t)>0.5', set='x=0'}"),
+                  "--until 2", {{"events", 1}, {"x", 0}});
+}
+
+TEST_CASE("a clamp drives states that have no equation") {
+  // A gear with play follows its driver, which turns back at t = pi/2.
+  check_every_way(model_file("x'=cos(t)", "x=0, y=0",
+                             "{name='push', when='x>y+0.2', set='y=x-0.2'}, {name='pull', "
+                             "when='x<y-0.2', set='y=x+0.2'}"),
+                  "--until 4", {{"y", std::sin(4) + 0.2}});
+  check_every_way(model_file("a'=1", "a=0, b=0, c=0",
+                             "{name='second', when='b>1', set='b=1; c=c+b-1'}, {name='first', "
+                             "when='a>1', set='a=1; b=b+a-1'}"),
+                  "--until 5", {{"a", 1}, {"b", 1}, {"c", 3}});
+}
+
+TEST_CASE("an assignment reads a jump on the side that the motion takes") {
+  const auto check = [](const std::string& rate, const std::string& event, double expected) {
+    check_every_way(model_file("a'=" + rate, "a=0.25, k=0", "{name='wrap', " + event + "}",
+                               "outputs.sum='a+k'"),
+                    "--until 10.5", {{"sum", expected}});
+  };
+  check("-1", "when='a<0', set='a=mod(a,1)'", 0.75);
+  check("1", "when='a>pi', set='a=atan2(sin(a),cos(a))'", 10.75 - 4 * pi);
+  check("-1", "when='a<k', set='k=floor(a)'", -10.25 - 11);
+  check("-1", "when='a==0', set='k=sign(a)'", -10.25 - 1);
+  check("-1", "when='a==0', set='k=if(a==0,1,2)'", -10.25 + 1);
+}
+
+TEST_CASE("a guard that dies away towards zero never fires") {
+  const std::string when = GENERATE("v>=1", "v==1", "v>1");
+  const std::string neuron =
+      model_file("v'=max(0,t-200)+1-v", "v=0",
+                 "{name='spike', when='" + when + "', stop=true}, {name='tick', at=150}");
+  check_every_way(neuron, "--until 190", {{"events", 1}});
+  check_every_way(neuron, "--until 210", {{"t", 200}}, 1e-6);
+  const Result decay = run_file(model_file("v'=-v", "v=1", "", "outputs.log_v='log(v)'"),
+                                "--until 1000 --digits 25");
+  check_end(decay, {{"log_v", -1000}});
+}
+
+TEST_CASE("a slide finds the one of two switches on a surface that turns the motion") {
+  const auto final_output = [](const std::string& saturated) {
+    return run_file(
+        model_file("y'=-y+min(1,w); w=2*(0.9-y)+5*I; I'=if(" + saturated + ",0,0.9-y)", "y=0, I=0"),
+        "--until 3")("y");
+  };
+  CHECK_THAT(final_output("abs(w)>1"), near(final_output("w>1"), 1e-12));
 }
 
 TEST_CASE("only a stiff model is called stiff") {

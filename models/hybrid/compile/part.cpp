@@ -337,27 +337,40 @@ class PartCompiler {
   std::vector<ParsedEvent> events_;
 };
 
-// The states with no equation to which a reset adds in proportion to an impact. They go on changing
-// while a body rests. The time of an event must not depend on one.
+// Whether a rest or a clamp on the event would drive the state to which it assigns its value `i`:
+// the reset adds to it in proportion to an impact, or makes a threshold follow the motion.
+bool is_driven(const Part& part, Graph& graph, const EventRule& rule, const EventForm& form,
+               std::size_t i, const std::set<std::size_t>& driven) {
+  const std::span value(&form.values[i], 1);
+  if (graph[value[0]].moving && depends_on(graph, {&form.guard, 1}, {rule.assigned[i]}))
+    return true;
+  if (!depends_on(graph, value, {rule.assigned[i]})) return false;
+  Direction impact;
+  for (const std::size_t variable : rule.assigned) {
+    if (part.moving[variable]) impact[variable] = graph.input(variable, true);
+    if (driven.contains(variable) && depends_on(graph, value, {variable})) return true;
+  }
+  return along(graph, value[0], impact) != Graph::zero;
+}
+
+// The states with no equation that may change between events all the same. The time of an event
+// must not depend on one.
 std::set<std::size_t> driven_states(const Part& part) {
   Graph graph = Graph::extending(part.graph);
   std::set<std::size_t> driven;
   std::vector<Node> times;
-  for (const Mode& mode : part.modes) {
-    for (const std::size_t event : mode.events.live()) {
-      const EventRule& rule = part.events[event];
-      const EventForm& form = *mode.events[event];
-      if (rule.is_timed()) times.push_back(form.guard);
-      Direction impact;
-      for (const std::size_t variable : rule.assigned) {
-        if (part.moving[variable] && !rule.is_timed())
-          impact[variable] = graph.input(variable, true);
-      }
-      for (std::size_t i = 0; i < form.values.size() && !impact.empty(); ++i) {
-        if (!part.moving[rule.assigned[i]] &&
-            depends_on(graph, {&form.values[i], 1}, {rule.assigned[i]}) &&
-            along(graph, form.values[i], impact) != Graph::zero)
-          driven.insert(rule.assigned[i]);
+  for (std::size_t known = SIZE_MAX; std::exchange(known, driven.size()) != driven.size();) {
+    for (const Mode& mode : part.modes) {
+      for (const std::size_t event : mode.events.live()) {
+        const EventRule& rule = part.events[event];
+        const EventForm& form = *mode.events[event];
+        if (rule.is_timed() && known == 0) times.push_back(form.guard);
+        for (std::size_t i = 0; i < form.values.size() && !rule.is_timed(); ++i) {
+          const std::size_t variable = rule.assigned[i];
+          if (!part.moving[variable] && !driven.contains(variable) &&
+              is_driven(part, graph, rule, form, i, driven))
+            driven.insert(variable);
+        }
       }
     }
   }

@@ -12,6 +12,7 @@ namespace {
 
 // With fewer, the calendar costs more than it saves.
 constexpr std::size_t fewest_events_to_split = 16;
+constexpr std::size_t fewest_kinks_to_split = 64;
 
 // Calls visit(member, node) for each formula, and direct(member, direction) for each direction.
 template <class Visit, class Direct>
@@ -119,7 +120,8 @@ class Splitter {
 
   bool is_modal(std::size_t member) { return groups_.leader(member) == groups_.leader(0); }
 
-  // Returns whether several groups have both states and events. All else becomes one more.
+  // Returns whether several groups have both states and events, or kinks. All else becomes one
+  // more.
   bool tie_the_rest() {
     for (std::size_t i = 0; i < whole_.coordinates.size(); ++i)
       groups_.tie(whole_.coordinates[i], whole_.velocities[i]);
@@ -129,11 +131,22 @@ class Splitter {
       for (const std::size_t variable : rule.assigned) groups_.tie(first_.events + event, variable);
     }
     std::set<std::size_t> with_states, with_both;  // NOLINT(readability-isolate-declaration)
+    std::set<Node> kinked;
+    for (const Node node : whole_.graph.closure(whole_.modes[0].rates)) {
+      const Graph::Term& term = whole_.graph[node];
+      bool found = whole_.graph.is_switch(node);
+      for (std::size_t i = 0; i < term.arity(); ++i)
+        found = found || kinked.contains(term.operand(i));
+      if (found) kinked.insert(node);
+    }
     std::vector<std::size_t> rest;
     for (std::size_t member = 1; member < first_.peaks; ++member) {
       const std::size_t leader = groups_.leader(member);
       if (member <= whole_.states.size()) with_states.insert(leader);
-      if (member >= first_.events && with_states.contains(leader)) with_both.insert(leader);
+      const bool has_kink =
+          member <= whole_.states.size() && kinked.contains(whole_.modes[0].rates[member - 1]);
+      if (has_kink || (member >= first_.events && with_states.contains(leader)))
+        with_both.insert(leader);
     }
     for (std::size_t member = 0; member < first_.shown; ++member) {
       if (!with_both.contains(groups_.leader(member))) rest.push_back(member);
@@ -295,7 +308,9 @@ class Splitter {
 
 std::vector<Place> add_in_groups(Part whole, CompiledModel& system, Graph& joints) {
   std::vector<Place> places;
-  if (whole.events.size() >= fewest_events_to_split) places = Splitter(whole, system).split(joints);
+  if (whole.events.size() >= fewest_events_to_split ||
+      switches_in(whole.graph, whole.modes[0].rates).size() >= fewest_kinks_to_split)
+    places = Splitter(whole, system).split(joints);
   if (!places.empty()) return places;
   const Members first(whole);
   for (const std::size_t end : {first.events, first.peaks, first.shown, first.lagrangian}) {

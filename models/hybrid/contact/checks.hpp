@@ -35,12 +35,12 @@ class MechanismChecks {
     const Taylor<Real>& masses = read_masses();
     for (std::size_t i = 0; i < context_.first_pivots.size(); ++i) {
       const auto& [diagonal, pivot] = inertia().rows[i];
-      if (masses[pivot] <= 1e-6 * context_.first_pivots[i])
+      if (masses[pivot] <= tolerance::singular_pivot * context_.first_pivots[i])
         return fmt::format("the mass matrix becomes singular along {}", coordinate(i));
     }
     const Taylor<Real>& values = context_.values(context_.x);
     for (std::size_t k = 0; k < context_.key.constraints.size(); ++k) {
-      if (abs(values[context_.regime().held[k].give]) < 1e-4) {
+      if (abs(values[context_.regime().held[k].give]) < tolerance::jammed) {
         return fmt::format(
             "friction jams the contact {}, whose force grows without bound (a Painlevé "
             "configuration)",

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "models/hybrid/events/judge.hpp"
 #include "models/hybrid/events/reset.hpp"
@@ -24,6 +25,7 @@ class ActiveSet {
   template <class Contacts>
   void settle(Contacts& contacts) {
     flips_.clear();
+    failed_slides_.clear();
     const std::size_t most_passes = 100 + 8 * guards().size();
     for (std::size_t pass = 0; pass < most_passes; ++pass) {
       judge_.judge();
@@ -62,6 +64,7 @@ class ActiveSet {
     RegimeKey key = context_.key;
     const Constraint constraint = key.constraints[index];
     key.constraints.erase(key.constraints.begin() + static_cast<std::ptrdiff_t>(index));
+    if (constraint.kind == Constraint::switch_slide) failed_slides_.insert(constraint.owner);
     if (far_side && constraint.kind == Constraint::switch_slide) {
       const auto node = static_cast<Node>(constraint.owner);
       context_.levels[context_.latch_of(node)] -= context_.part.graph[node].op == Op::side ? 2 : 1;
@@ -108,6 +111,8 @@ class ActiveSet {
     order = ++flips == 1 ? judge_[k].order : std::min(order, judge_[k].order);
     Real& level = context_.levels[guard.owner];
     context_.touch_steady();
+    // A switch that does not turn the motion may share its surface with one that does.
+    if (failed_slides_.count(node) > 1) flips = 1;
     if (flips <= 3) {
       level = guard.kind != Guard::sign ? Real(level + (guard.kind == Guard::floor_below ? -1 : 1))
                                         : Real(flips == 3 ? 0 : judge_[k].sign);
@@ -173,6 +178,7 @@ class ActiveSet {
   Context<Real>& context_;
   Judge<Real>& judge_;
   OnRelease on_release_;
+  std::multiset<std::size_t> failed_slides_;           // Their switches.
   std::map<Node, std::pair<int, std::size_t>> flips_;  // With the lowest order at which it turned.
 };
 

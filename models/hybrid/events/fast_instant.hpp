@@ -238,7 +238,7 @@ class FastInstant {
     for (const Tape::Instruction& kink : action.switches) {
       const Number& operand = work_->series[kink.a];
       const Number distance = kink.op == Op::side ? operand : operand - floor(operand + 0.5);
-      require(lanes, distance == 0.0 || abs(distance) > work_->error(kink.a) * tolerance::on_kink);
+      require(lanes, abs(distance) > work_->error(kink.a) * tolerance::on_kink);
     }
     const Transition& transition = action.transition;
     const Mask due = lanes && simple_ && work_->series[transition.condition] != 0.0;

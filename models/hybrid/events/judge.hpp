@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -33,6 +34,8 @@ class Judge {
     pins_.clear();
     if (trigger) pins_.push_back({identity(context_.regime().guards[*trigger]), trigger_size});
     scale_ = context_.next_unit;
+    faded_.clear();
+    is_first_ = context_.stage != stage::acted && context_.regime().tape.roots.empty();
     slack_ = slack;
   }
 
@@ -49,6 +52,17 @@ class Judge {
     for (const Guard& guard : guards)
       headings_.push_back(guard.held || guard.kind == Guard::domain ? Heading{1, 0}
                                                                     : heading_of(guard));
+    // A guard that has died away towards zero never reaches it, whatever rounding makes of it.
+    for (std::size_t k = 0; context_.regime().is_event(k); ++k) {
+      const std::size_t event = guards[k].owner;
+      if (headings_[k].sign != 0 || headings_[k].undefined() || !guards[k].moving ||
+          event < context_.part.contacts)
+        continue;
+      if (is_first_ && context_.sides[k] != 0 && context_.trigger != static_cast<double>(k))
+        faded_[event] = context_.sides[k] > 0 ? 1 : -1;
+      if (faded_.contains(event)) headings_[k] = {faded_.at(event), 0};
+    }
+    is_first_ = false;
   }
 
   /// Judges one guard again, given that its coefficients below `first` are zero. Each of the others
@@ -169,6 +183,8 @@ class Judge {
   std::size_t reached_ = 0;
   Real scale_, slack_;
   std::vector<Pin> pins_;
+  bool is_first_ = false;  // Whether nothing has changed since the step.
+  std::map<std::size_t, int> faded_;
   std::vector<Heading> headings_;
 };
 

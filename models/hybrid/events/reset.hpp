@@ -49,7 +49,8 @@ struct Response {
 /// How far to go into a surface, or how fast, for a reset to show its first term alone.
 template <class Real>
 Real slight(const Noisy<Real>& now) {
-  return larger<Real>(now.error * tolerance::beyond_doubt + 16 * abs(now.value), Real(1e-30));
+  return larger<Real>(now.error * tolerance::beyond_doubt + 16 * abs(now.value),
+                      Real(tolerance::slightest));
 }
 
 /// Tries out the reset on which a rest or a clamp would be built: at `at`, or else where the states
@@ -104,7 +105,8 @@ bool is_unchanged(const Context<Real>& context, std::size_t variable, const Real
 template <class Real>
 Real limit_of(const Real& value, const Real& first_step, const Real& second_step) {
   const Real ratio = second_step / first_step;
-  if (abs(ratio) < 1 - 1e-9) return sum_or_zero<Real>(value, second_step * ratio / (1 - ratio));
+  if (abs(ratio) < 1 - tolerance::steady_ratio)
+    return sum_or_zero<Real>(value, second_step * ratio / (1 - ratio));
   return ratio > 0 ? Real(second_step * infinity) : Real(missing);
 }
 

@@ -61,8 +61,8 @@ class FirstRoot {
     step.length = step.length * end;
     step.reaches_limit = step.reaches_limit && (!cut || first_ == 1.0);
     step.trigger = trigger_;
-    step.in_doubt =
-        (trigger_ >= 0.0 || step.reaches_limit) && (second_ - end <= blur_ || blur_ > 1e-3);
+    step.in_doubt = (trigger_ >= 0.0 || step.reaches_limit) &&
+                    (second_ - end <= blur_ || blur_ > tolerance::blurred_step);
     return wakes;
   }
 
@@ -82,7 +82,7 @@ class FirstRoot {
     const Number late = (linear + linear + quadratic) * (1.0 / 3);
     const Number last = linear + quadratic + cubic;
     const Number rest = size_at(c.subspan(4), part_) * (square * square);
-    const Number margin = (abs(linear) + abs(quadratic) + abs(cubic) + rest) * 1e-4;
+    const Number margin = (abs(linear) + abs(quadratic) + abs(cubic) + rest) * tolerance::outline;
     lowest_ = smaller(Number(last - rest), smaller(early, late)) - margin;
     highest_ = larger(Number(last + rest), larger(early, late)) + margin;
   }

@@ -63,6 +63,11 @@ class Follower {
     }
     for (std::size_t i = 0; i < segment.peaks.size(); ++i)
       raise_peak(segment.peaks[i], segment.length / segment.unit, lanes, state.peaks[i]);
+    const Mask moves = regime.held.empty()
+                           ? lanes
+                           : lanes && segment.trigger >= 0.0 &&
+                                 segment.trigger < static_cast<double>(regime.event_guards);
+    assign(moves, state.longest_step, larger(state.longest_step, segment.length));
     assign(lanes, state.next_unit, segment.next_unit);
   }
 

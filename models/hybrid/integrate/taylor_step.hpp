@@ -50,18 +50,22 @@ class TaylorStep {
     // A guard may have no value where it does not apply, as in the untaken branch of an if.
     const auto bound = [&](const auto& traced, const Mask& counts) {
       const Number& value = series[traced.slot];
-      control.bound_error(value, series[traced.factor], &series[traced.series],
-                          counts && is_finite(value));
+      return control.bound_error(value, series[traced.factor], &series[traced.series],
+                                 counts && is_finite(value));
     };
     for (std::size_t k = 0; k < regime.guards.size(); ++k) {
       const Guard& guard = regime.guards[k];
       if (guard.moving && !guard.held && guard.kind != Guard::domain)
         bound(guard, lanes && state_.sides[k] != 0.0);
     }
-    for (const Regime::Peak& peak : regime.peaks) bound(peak, lanes);
+    // These may be a high power on its way through zero, which no state notices.
+    const auto overrule = [&](const Mask& worst) {
+      if constexpr (lanes_in<Number> == 1) assign(worst, limiting, Number(0.0));
+    };
+    for (const Regime::Peak& peak : regime.peaks) overrule(bound(peak, lanes));
     for (const Slot slot : regime.tape.singular)
-      control.bound_error(&series[slot], series.order(), lanes && is_finite(series[slot]),
-                          tolerance::warning_series);
+      overrule(control.bound_error(&series[slot], series.order(), lanes && is_finite(series[slot]),
+                                   tolerance::warning_series));
     for (const Slot slot : regime.tape.saturating) control.bound_approach(&series[slot]);
     reach = control.reach();
     exact = regime.tape.saturating.empty() ? control.exact() : Mask{};
@@ -102,7 +106,10 @@ class TaylorStep {
     return eventless;
   }
 
-  [[nodiscard]] Mask is_stuck() const { return scale * reach <= state_.rounding(); }
+  /// Whether the series allow no more than so many instants.
+  [[nodiscard]] Mask is_within(double instants) const {
+    return scale * reach <= state_.rounding() * instants;
+  }
 
   /// Makes the longest segment that the series allow, up to `limit`.
   void open(const Workspace<Number>& work, const Number& limit) {
@@ -128,7 +135,7 @@ class TaylorStep {
   }
 
   [[nodiscard]] Mask stalls() const {
-    return segment.length <= state_.rounding() * 0x1p-10 && !segment.reaches_limit;
+    return segment.length <= state_.rounding() * tolerance::stall && !segment.reaches_limit;
   }
 
   Segment<Number> segment;

@@ -49,6 +49,10 @@ class Instant final : private ContactLog {
       active_set_.settle(contacts_);
       checks.check_continuous(judge_);
       if (++context_.rounds > tolerance::longest_cascade) pile_ups_.fail_endless();
+      if (context_.rounds % 64 == 0) {
+        context_.check_for_interrupt();
+        context_.next_review -= 64;  // The rounds of a long cascade are work, as steps are.
+      }
       if (!contacts_.impact_is_due() && pile_ups_.take_up_rest()) continue;
       find_due();
       if (due_.empty() && !contacts_.strike() && !contacts_.report() &&

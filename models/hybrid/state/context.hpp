@@ -171,10 +171,10 @@ class Context : public PartState<Real> {
       values.set_moving(input);
       for (std::size_t i = 0, kink = 0; i < chosen.size(); ++i) {
         const Node node = program.tape.latches[i];
-        const auto& [op, operand] = program.switches[i];
+
         const bool given = kink < face.size() && program.kinks[kink].node == node;
         const Real level =
-            given ? face[kink++] : level_at(node, op, values[operand], variant.at_jump);
+            given ? face[kink++] : level_at(node, program.switches[i], values, variant.at_jump);
         changed = std::exchange(chosen[i], level) != level || changed;
       }
     }
@@ -205,6 +205,9 @@ class Context : public PartState<Real> {
     throw RunFailure(static_cast<double>(this->clock.value()), cause);
   }
 
+  /// Throws Interrupted.
+  void check_for_interrupt() const { control_.check(); }
+
   void remark(const std::string& line) const { control_.say(line); }
 
   /// For a message.
@@ -218,9 +221,12 @@ class Context : public PartState<Real> {
 
  private:
   // Within rounding of a kink: the side that the motion has taken, if the equations have that kink
-  // too, and else the kink itself.
-  [[nodiscard]] Real level_at(Node node, Op op, const Noisy<Real>& operand, bool at_jump) const {
+  // too or an assignment jumps there, and else the kink itself.
+  [[nodiscard]] Real level_at(Node node, const EventProgram::Switch& kink, const Jets& values,
+                              bool at_jump) const {
     using std::round;
+    const Op op = kink.op;
+    const Noisy<Real>& operand = values[kink.operand];
     if (!is_finite(operand.value)) return Real(operand.value > 0 ? 1 : operand.value < 0 ? -1 : 0);
     const Real distance =
         op == Op::side ? operand.value : Real(operand.value - round(operand.value));
@@ -228,7 +234,9 @@ class Context : public PartState<Real> {
       return function_value<Real>(op, operand.value, Real(0.0));
     if (!at_jump && node < part.graph.size() && latch_of(node) != Regime::none)
       return level_of(node);
-    return op == Op::side ? Real(0.0) : Real(round(operand.value));
+    const bool drifts = !at_jump && kink.drift && !values[*kink.drift].is_zero();
+    const double side = !drifts ? 0 : values[*kink.drift].value > 0 ? 1 : -1;
+    return op == Op::side ? Real(side) : Real(round(operand.value) + std::min(side, 0.0));
   }
 
   [[nodiscard]] Real level_of(Node node) const {

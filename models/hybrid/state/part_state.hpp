@@ -43,9 +43,9 @@ struct Counters {
   std::size_t rounds = 0;   ///< Since the clock last moved by more than its rounding.
   std::size_t impacts = 0;  ///< Of contacts, in those rounds.
   std::size_t low_bounces = 0;
-  std::size_t pile_ups = 0;        ///< Since the last review of the pace.
-  std::size_t nested_windows = 0;  ///< Reviews that have found pile-ups within pile-ups.
-  double crawl = 0;                ///< Steps in a row that have hardly moved the clock.
+  std::size_t pile_ups = 0;  ///< Since the last review of the pace.
+  double nested_work = 0;    ///< Steps and rounds among pile-ups within pile-ups.
+  double crawl = 0;          ///< Steps in a row that have hardly moved the clock.
   std::size_t appointments_passed = 0;
   int creeps = 0, stalls = 0;  ///< Steps in a row across a branch point, and of no length.
   bool at_branch_point = false;

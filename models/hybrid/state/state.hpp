@@ -132,7 +132,7 @@ struct State {
     assign(lanes, stage, select(step.in_doubt, Number(stage::in_doubt), next));
     assign(lanes, trigger, step.trigger);
     assign(lanes, last_step, step.length);
-    assign(lanes, longest_step, larger(longest_step, step.length));
+
     assign(lanes, steps, Number(steps + 1.0));
   }
 
@@ -184,7 +184,8 @@ struct State {
   /// The next `at` event or the end, and the same or the next `every` event. All may be infinite.
   Time<Number> end, appointment, limit;
   Number start_time{0.0}, span{0.0};
-  Number next_unit{0.0}, last_step{0.0}, longest_step{0.0};
+  Number next_unit{0.0}, last_step{0.0};
+  Number longest_step{0.0};  ///< Leaving out those in which a body has only waited at rest.
   /// While events pile up too slowly to follow them: flights shorter than this count as none.
   Number coarseness{0.0};
   Number stage{0.0}, trigger{0.0};
