@@ -47,8 +47,7 @@ inline constexpr double crowded = 0x1p-20;
 inline constexpr double finest_flight = 0x1p-13;
 /// A step this small a part of an instant has not moved the clock.
 inline constexpr double stall = 0x1p-10;
-/// In instants, a step that may be too short to move a state which is large for its speed.
-inline constexpr double frozen_step = 4096;
+
 /// A step in which one instant is a larger part than this is too short to tell its roots apart.
 inline constexpr double blurred_step = 1e-3;
 /// A start may come from a run that was 2^16 times as long as the time scale of its motion, and
@@ -96,6 +95,9 @@ inline constexpr double jammed = 1e-4;
 
 /// A restitution within this of 0 gives nothing back. It is 16 / beyond_doubt.
 inline constexpr double no_restitution = 1e-6;
+/// A reset that leaves more than this of an approach along the motion does not hold it. That probe
+/// has gone a little way, so it is less sharp.
+inline constexpr double passing = 1e-3;
 /// A slow approach that comes back faster than this has had a kick, which no force can stand for.
 inline constexpr double kick = 4;
 /// Rounds at one instant after which a cascade is endless. At a restitution of 0.998, speeds have

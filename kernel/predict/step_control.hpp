@@ -36,28 +36,33 @@ class StepControl {
   static constexpr double most_growth = 16;
 
   // The first term left out is some 40 times smaller than the last two, and so below rounding.
-  StepControl(const Number& tolerance, std::size_t order)
-      : tolerance_(tolerance * 6.0), order_(order) {}
+  // Followed to the end on their way through zero, `high_powers` would freeze the states.
+  StepControl(const Number& tolerance, std::size_t order, bool high_powers = false)
+      : tolerance_(tolerance * 6.0),
+        order_(order),
+        floor_(high_powers ? tolerance::smallest_checked : tolerance::smallest_exact) {}
 
-  /// The last two of the `terms` of c must stay below the tolerance, times `slack`, of its first.
-  /// Says where it is the worst yet, of the lanes in which it `counts`.
-  Mask bound_error(const Number* c, std::size_t terms, const Mask& counts, double slack = 1) {
-    const Number tail = abs(c[terms - 1]) + abs(c[terms - 2]);
-    return weigh(tail, head_of(c, abs(c[0]), Number(1.0)) * slack, counts,
-                 slack == 1 ? underflow : tolerance::smallest_exact);
+  /// The last two terms of a state must stay below the tolerance of its first. Says where it is the
+  /// worst yet, of the lanes in which it `counts`.
+  Mask bound_error(const Number* c, const Mask& counts) {
+    return weigh(tail_of(c, order_), head_of(c, abs(c[0]), Number(1.0)), counts, underflow);
   }
 
-  /// The same for a whole series that is known only to within `noise`.
+  /// The same for one that is known only to within `noise`.
   Mask bound_error(const Number* c, const Number& noise, const Mask& counts) {
-    const Number tail = abs(c[order_]) + abs(c[order_ - 1]);
-    return weigh(tail, head_of(c, abs(c[0]) + noise / (epsilon<Number>() * 8.0), Number(1.0)),
-                 counts, underflow);
+    const Number first = abs(c[0]) + noise / (epsilon<Number>() * 8.0);
+    return weigh(tail_of(c, order_), head_of(c, first, Number(1.0)), counts, underflow);
   }
 
-  /// The same for the series that starts with `value`, and goes on as `factor` times c.
-  Mask bound_error(const Number& value, const Number& factor, const Number* c, const Mask& counts) {
-    const Number tail = (abs(c[order_]) + abs(c[order_ - 1])) * abs(factor);
-    return weigh(tail, head_of(c, abs(value), abs(factor)), counts);
+  /// The same for a formula that starts with `value`, and goes on as `factor` times c.
+  void bound_error(const Number& value, const Number& factor, const Number* c, const Mask& counts) {
+    weigh(tail_of(c, order_) * abs(factor), head_of(c, abs(value), abs(factor)), counts, floor_);
+  }
+
+  /// The same for a part of a formula, which only warns of a singularity. It lacks the last order.
+  void bound_warning(const Number* c, const Mask& counts) {
+    weigh(tail_of(c, order_ - 1), head_of(c, abs(c[0]), Number(1.0)) * tolerance::warning_series,
+          counts, floor_);
   }
 
   /// The operand of an exponential must not come much nearer to zero: from far away, the series of
@@ -98,14 +103,17 @@ class StepControl {
   static constexpr double underflow =
       std::is_same_v<ScalarOf<Number>, double> ? tolerance::smallest_exact : 0;
 
+  static Number tail_of(const Number* c, std::size_t last) {
+    return abs(c[last]) + abs(c[last - 1]);
+  }
+
   static Number head_of(const Number* c, const Number& first, const Number& weight) {
     return multiply_add(weight, Number(abs(c[1]) + abs(c[2]) + abs(c[3])), first);
   }
 
   // A series with no head may be what rounding has left of terms that cancel. It sets no bound, so
   // the step must be checked.
-  Mask weigh(const Number& tail, const Number& head, const Mask& counts,
-             double floor = tolerance::smallest_exact) {
+  Mask weigh(const Number& tail, const Number& head, const Mask& counts, double floor) {
     has_tail_ = has_tail_ || (counts && tail != 0.0);
     broken_ = broken_ || (counts && !is_finite(tail));
     const Number allowed = head + floor;
@@ -119,6 +127,7 @@ class StepControl {
   Number limit_ = Number(most_growth);
   Mask broken_{}, has_tail_{};
   std::size_t order_;
+  double floor_;  // Of formulas.
 };
 
 }  // namespace carom

@@ -239,6 +239,7 @@ class Pass {
       const State unreset = now_.state;
       fire(*due);
       if (round > 0) check_cascade(*due, unreset);
+      check_leaves(system_.events[*due]);
       const Formula& guard = system_.events[*due].guard;
       const Real moved = std::abs(value_of(guard, now_.state) - value_of(guard, unreset));
       if (system_.events[*due].either_way && moved > 1e-13 && moved < 1e-7)
@@ -257,6 +258,23 @@ class Pass {
       const bool thrown_back = i == fired && event.either_way && before * after < 0;
       if (live(event) && (thrown_off || thrown_back)) throw Unjudged{"a cascade"};
     }
+  }
+
+  /// A reset that leaves no speed starts a rest, which only the families with a mode for it can
+  /// judge.
+  void check_leaves(const Event& event) {
+    constexpr Real wait = 1e-9;
+    const Real before = value_of(event.guard, now_.state);
+    if (event.go_to || event.resets.empty() || std::abs(before) > 1e-9) return;
+    Branches free;
+    State later = now_.state;
+    for (std::size_t i = 0; i < system_.start.size(); ++i) {
+      free.rewind(true);
+      later.at(i) += wait * system_.rates[mode_][i]({now_.state, now_.time, parameter_}, free);
+    }
+    free.rewind(true);
+    const Real speed = (event.guard({later, now_.time + wait, parameter_}, free) - before) / wait;
+    if (std::abs(speed) < 1e-6) throw Unjudged{"a rest"};
   }
 
   /// Such guards have a family of their own.
@@ -304,7 +322,8 @@ class Pass {
       return firing.event == index && now_.time - firing.time < 4 * first_step;
     };
     // A shorter bounce would look like a reset that turns its own guard back.
-    if (event.either_way && std::ranges::any_of(solution_.firings, is_recent))
+    if ((event.either_way || !event.condition) && !event.go_to &&
+        std::ranges::any_of(solution_.firings, is_recent))
       throw Unjudged{"events in close succession"};
     State after = now_.state;
     for (const auto& [state, value] : event.resets) after.at(state) = value_of(value, now_.state);

@@ -271,6 +271,9 @@ TEST_CASE("hazard: a state is followed through any number of decades") {
   check_times(run_file(model_file("x'=x", "x=1e-300", "{name='a', when='x>1e300', stop=true}"),
                        "--until 2000"),
               "a", {600 * std::log(10)});
+  check_times(
+      run_file(model_file("x'=1", "x=0", "{name='a', when='exp(-x)<1e-200'}"), "--until 1000"), "a",
+      {200 * std::log(10)});
   // Wallis: the mean of sin^100 is C(100, 50) / 2^100.
   check_end(run_file(model_file("x'=sin(t)^100", "x=0"), "--until 2*pi"),
             {{"x", 2 * pi * 0.07958923738717877}});

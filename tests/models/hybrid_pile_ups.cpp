@@ -232,6 +232,12 @@ TEST_CASE("a reset that leaves a state on its guard by chance is no clamp") {
                   "--until 2", {{"events", 1}, {"x", 0}});
 }
 
+TEST_CASE("a reset that stops a state on its guard by chance is no rest") {
+  // The floor starts to rise under a body that the reset only ever brings to a halt.
+  check_every_way(model_file("y'=v; v'=-1", "y=0, v=0", "{name='a', when='y<t^2', set='v=0'}"),
+                  "--until 2", {{"events", 1}, {"y", -2}});
+}
+
 TEST_CASE("a clamp drives states that have no equation") {
   // A gear with play follows its driver, which turns back at t = pi/2.
   check_every_way(model_file("x'=cos(t)", "x=0, y=0",

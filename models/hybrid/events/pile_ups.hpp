@@ -241,7 +241,8 @@ class PileUps {
       status.just_fired = status.on_surface = false;
       return false;
     }
-    if (response.stops() && order > 1) {
+    if (response.stops() && order > 1 &&
+        !(pressed && probe_ahead(rest).restitution < -tolerance::passing)) {
       const bool bounced = response.restitution > tolerance::no_restitution &&
                            (status.just_fired || context_.fired_lately(event));
       rest.branches = std::move(response.branches);
@@ -257,6 +258,21 @@ class PileUps {
     return false;
   }
 
+  // A reset must undo what the motion itself does next, or it has left the state here by chance.
+  Response probe_ahead(const Constraint& constraint) {
+    const auto [program, values] =
+        context_.evaluate(constraint.owner, context_.x, {constraint.surface});
+    const Slot measured =
+        constraint.kind == Constraint::clamp ? program.transition.guard : program.speed;
+    const Real approach = slight(values[measured]);
+    std::vector<Real> later;
+    for (Real part = epsilon<Real>(); part < 1; part *= 16) {
+      context_.evaluate(constraint.owner, later = judge_.foresee(part), {constraint.surface});
+      if (-constraint.side * values[measured].value >= approach) break;
+    }
+    return probe(context_, constraint, later);
+  }
+
   // A reset that also slows the state is a crossing, unless a second one would do no more.
   bool try_clamp(Constraint clamp) {
     const auto [program, values] = context_.evaluate(clamp.owner, context_.x, {clamp.surface});
@@ -269,14 +285,7 @@ class PileUps {
     if (!program.transition.sets_guard) return false;
     clamp.kind = Constraint::clamp;
     clamp.order = 1;
-    // The reset must undo what the motion itself does, or it has left the state here by chance.
-    const Real depth = slight(values[program.transition.guard]);
-    std::vector<Real> later;
-    for (Real part = epsilon<Real>(); part < 1; part *= 4) {
-      context_.evaluate(clamp.owner, later = judge_.foresee(part), {clamp.surface});
-      if (-clamp.side * values[program.transition.guard].value >= depth) break;
-    }
-    Response response = probe(context_, clamp, later);
+    Response response = probe_ahead(clamp);
     clamp.branches = std::move(response.branches);
     const bool endless = is_crowded(clamp.owner);
     return response.stops() && response.condition && take(std::move(clamp), endless);

@@ -35,7 +35,7 @@ class TaylorStep {
   Mask measure(const Workspace<Number>& work, const Mask& lanes) {
     const Regime& regime = work.regime;
     const auto& series = work.series;
-    StepControl<Number> control(tolerance_, series.order());
+    StepControl<Number> control(tolerance_, series.order(), !regime.tape.long_products.empty());
     Mask good = lanes;
     limiting = Number(0.0);
     for (std::size_t i = 1; i < regime.flow_variables.size(); ++i) {
@@ -43,29 +43,24 @@ class TaylorStep {
       good = good && is_finite(c[1]);
       const Mask worst =
           state_.dead_zones.empty()
-              ? control.bound_error(c, series.order() + 1, lanes)
+              ? control.bound_error(c, lanes)
               : control.bound_error(c, state_.noise_of_flow(regime, i, scale), lanes);
       if constexpr (lanes_in<Number> == 1) assign(worst, limiting, Number(static_cast<double>(i)));
     }
     // A guard may have no value where it does not apply, as in the untaken branch of an if.
     const auto bound = [&](const auto& traced, const Mask& counts) {
       const Number& value = series[traced.slot];
-      return control.bound_error(value, series[traced.factor], &series[traced.series],
-                                 counts && is_finite(value));
+      control.bound_error(value, series[traced.factor], &series[traced.series],
+                          counts && is_finite(value));
     };
     for (std::size_t k = 0; k < regime.guards.size(); ++k) {
       const Guard& guard = regime.guards[k];
       if (guard.moving && !guard.held && guard.kind != Guard::domain)
         bound(guard, lanes && state_.sides[k] != 0.0);
     }
-    // These may be a high power on its way through zero, which no state notices.
-    const auto overrule = [&](const Mask& worst) {
-      if constexpr (lanes_in<Number> == 1) assign(worst, limiting, Number(0.0));
-    };
-    for (const Regime::Peak& peak : regime.peaks) overrule(bound(peak, lanes));
+    for (const Regime::Peak& peak : regime.peaks) bound(peak, lanes);
     for (const Slot slot : regime.tape.singular)
-      overrule(control.bound_error(&series[slot], series.order(), lanes && is_finite(series[slot]),
-                                   tolerance::warning_series));
+      control.bound_warning(&series[slot], lanes && is_finite(series[slot]));
     for (const Slot slot : regime.tape.saturating) control.bound_approach(&series[slot]);
     reach = control.reach();
     exact = regime.tape.saturating.empty() ? control.exact() : Mask{};
@@ -106,10 +101,7 @@ class TaylorStep {
     return eventless;
   }
 
-  /// Whether the series allow no more than so many instants.
-  [[nodiscard]] Mask is_within(double instants) const {
-    return scale * reach <= state_.rounding() * instants;
-  }
+  [[nodiscard]] Mask is_stuck() const { return scale * reach <= state_.rounding(); }
 
   /// Makes the longest segment that the series allow, up to `limit`.
   void open(const Workspace<Number>& work, const Number& limit) {

@@ -30,7 +30,7 @@ class TaylorStepper final : public Stepper<Real> {
       step_.scale *= tolerance::flat_start;
       expanded = expand(false);
     }
-    while (expanded && !is_stuck()) {
+    while (expanded && !step_.is_stuck()) {
       if (try_step(limit)) return segment_;
       // The step is taken back.
       step_.scale = segment_.length / 4;
@@ -82,18 +82,6 @@ class TaylorStepper final : public Stepper<Real> {
   [[nodiscard]] Real shortest() const {
     return larger<Real>(context_.rounding(),
                         context_.span * epsilon<Real>() * tolerance::first_step);
-  }
-
-  // Steps that move the clock may still be too short to move the state that they wait for.
-  [[nodiscard]] bool is_stuck() const {
-    if (!step_.is_within(tolerance::frozen_step)) return false;
-    const auto is_frozen = [&](const Tape::Flow& flow) {
-      const std::span<const Real> c = context_.series().series(flow.state);
-      return &flow != context_.regime().tape.flows.data() && c[1] != 0 &&
-             abs(c[1]) * step_.reach <= epsilon<Real>() * abs(c[0]);
-    };
-    return step_.is_within(1) ||
-           (step_.limiting == 0 && std::ranges::any_of(context_.regime().tape.flows, is_frozen));
   }
 
   bool close() {

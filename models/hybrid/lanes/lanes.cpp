@@ -151,7 +151,7 @@ class RegimeLanes final : public Lanes {
     step_.scale = state_.next_unit;
     expand();
     lanes = step_.measure(work_, lanes);
-    lanes = lanes && !step_.is_within(tolerance::frozen_step) &&
+    lanes = lanes && !step_.is_stuck() &&
             !step_.hides_a_product(work_, lanes && state_.stage == stage::settled);
     const Segment<Number>& step = step_.segment;
     step_.open(work_, state_.limit - state_.clock);
