@@ -15,11 +15,13 @@ struct Regime {
   [[nodiscard]] static std::size_t size() { return 10'000; }
 };
 
-// With `moves`, the run goes on from a copy of its state, in a new engine, before every seventh step.
+// With `moves`, the run goes on from a copy of its state, in a new engine, before every seventh
+// step.
 std::vector<double> final_state(const std::string& name, double until, bool moves) {
   Files files;
-  const hybrid::Plan plan(
-      std::make_shared<hybrid::ModelCode>(hybrid::read_definition(name, files), hybrid::FastPath::on), {});
+  const hybrid::Plan plan(std::make_shared<hybrid::ModelCode>(hybrid::read_definition(name, files),
+                                                              hybrid::FastPath::on),
+                          {});
   struct Engine {
     explicit Engine(const hybrid::PartCode& code)
         : interpreters(code, hybrid::Solver().order_in<double>()),
@@ -54,8 +56,11 @@ std::vector<double> final_state(const std::string& name, double until, bool move
 }  // namespace
 
 TEST_CASE("a copy of a run's state goes on to the same bits") {
-  const auto [name, until] = GENERATE(table<std::string, double>(
-      {{"ball", 30}, {"woodpecker", 0.5}, {"rope-pendulum", 8}, {"planets", 20}, {"tumbling-toy", 0.5}}));
+  const auto [name, until] = GENERATE(table<std::string, double>({{"ball", 30},
+                                                                  {"woodpecker", 0.5},
+                                                                  {"rope-pendulum", 8},
+                                                                  {"planets", 20},
+                                                                  {"tumbling-toy", 0.5}}));
   CAPTURE(name);
   CHECK(final_state(name, until, true) == final_state(name, until, false));
 }
@@ -77,7 +82,8 @@ TEST_CASE("no stage of the equation engine includes a later one") {
   const std::vector<std::string> stages{"language", "compile", "regime", "state", "integrate",
                                         "events",   "contact", "run",    "lanes"};
   for (auto stage = stages.begin(); stage != stages.end(); ++stage) {
-    for (const auto& entry : std::filesystem::directory_iterator(CAROM_SOURCE "/models/hybrid/" + *stage)) {
+    for (const auto& entry :
+         std::filesystem::directory_iterator(CAROM_SOURCE "/models/hybrid/" + *stage)) {
       std::ifstream file(entry.path());
       for (std::string line; std::getline(file, line);) {
         const auto is_named = [&](const std::string& later) {
