@@ -357,6 +357,26 @@ TEST_CASE("a high power passes through zero") {
     CHECK_THAT(result("y", run), near(result("y_initial", run) + 0.06, 1e-13));
 }
 
+TEST_CASE("a state that is all rounding keeps no step short") {
+  // For long, sin(y) - tanh(y) cancels to nothing. It is y^3/6 - y^5/8, and y is t^8/8.
+  const Result cancelling =
+      study("sweep m.toml y=0:0:9 --until 0.6",
+            {{"m.toml", model_file("y' = tanh(t^7)", "y=0", "",
+                                   "outputs.area = 'integral((sin(y) - tanh(y))^2)'")}});
+  const double area = std::pow(0.6, 49) / (49 * 36 * std::pow(8.0, 6));
+  for (std::size_t run = 0; run < 9; ++run)
+    CHECK(std::abs(cancelling("area", run) / area - 1) < 0.01);
+
+  // y is 0, but its rounding crosses the kink of abs again and again.
+  const Result crossing =
+      study("run m.toml --until 370",
+            {{"m.toml",
+              model_file("x' = 1e5/370*(t/370)^19; y' = 1e5/370*(min(y/1e5 + 0.71, x/1e5) - x/1e5)",
+                         "x=0, y=0", "{name='far', when='abs(sin(y/1e5)) > 0.5'}")}});
+  CHECK_THAT(crossing("x"), near(1e5 / 20, 1e-10));
+  CHECK(std::abs(crossing("y")) < 1e-9);
+}
+
 TEST_CASE("a root of an absolute value passes through zero") {
   const Result result =
       study("sweep m.toml c=0.5:5:46 --until 6",

@@ -23,6 +23,7 @@ class TaylorStepper final : public Stepper<Real> {
   const Segment<Real>& plan(const Real& limit) override {
     const bool after_instant = context_.stage == stage::settled;
     const bool noisy = std::exchange(context_.at_branch_point, false);
+    if (context_.follows_noise || context_.steps >= context_.next_review) follow_noise();
     step_.scale = context_.next_unit;
     bool expanded = context_.stalls < 8 && expand(noisy);
     // Steps that start short, and grow by a bounded factor, see such a product in time.
@@ -82,6 +83,26 @@ class TaylorStepper final : public Stepper<Real> {
   [[nodiscard]] Real shortest() const {
     return larger<Real>(context_.rounding(),
                         context_.span * epsilon<Real>() * tolerance::first_step);
+  }
+
+  // Measured against itself, a state that is all rounding would keep the steps short, and cross
+  // zero in each of them.
+  void follow_noise() {
+    context_.follows_noise = false;
+    if (!context_.key.constraints.empty()) return;
+    const Regime& regime = context_.regime();
+    auto& values = context_.noisy_values();
+    context_.dead_zones.assign(regime.tape.flows.size(), Real(0.0));
+    for (std::size_t i = 1; i < regime.tape.flows.size(); ++i) {
+      const std::size_t variable = regime.flow_variables[i];
+      const Real zone = Context<Real>::dead_zone_of(values[regime.tape.flows[i].rate]);
+      const Real gathered = zone * context_.elapsed();
+      if (!(abs(context_.x[variable]) < gathered)) continue;
+      context_.dead_zones[i] = zone;
+      context_.error[variable] = larger(context_.error[variable], gathered);
+      context_.follows_noise = true;
+    }
+    if (!context_.follows_noise) context_.dead_zones.clear();
   }
 
   bool close() {

@@ -278,9 +278,8 @@ class Instant final : private ContactLog {
       context_.remark(
           "bounces or swings were too many to follow, and the shortest were taken as rest");
     for (std::size_t i = 0; i < context_.dead_zones.size(); ++i) {
-      const Noisy<Real>& rate = judge_.value(context_.regime().tape.flows[i].rate);
-      const Real noise = tolerance::zero * rate.error;
-      context_.dead_zones[i] = abs(rate.value) <= noise ? noise : Real(0.0);
+      context_.dead_zones[i] =
+          Context<Real>::dead_zone_of(judge_.value(context_.regime().tape.flows[i].rate));
     }
     for (std::size_t k = 0; k < guards().size(); ++k) {
       const Guard& guard = guards()[k];

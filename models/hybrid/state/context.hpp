@@ -148,6 +148,12 @@ class Context : public PartState<Real> {
     return jets;
   }
 
+  /// That of a flow with this rate, or zero if the rate is more than rounding.
+  static Real dead_zone_of(const Noisy<Real>& rate) {
+    const Real noise = tolerance::zero * rate.error;
+    return abs(rate.value) <= noise && is_finite(noise) ? noise : Real(0.0);
+  }
+
   /// The definitions, and what the outputs need.
   void read_shown(const std::vector<Real>& at, std::vector<Real>& shown) const {
     const auto input = [&](std::size_t i) -> const Real& { return at[i]; };

@@ -49,14 +49,15 @@ struct Counters {
   std::size_t appointments_passed = 0;
   int creeps = 0, stalls = 0;  ///< Steps in a row across a branch point, and of no length.
   bool at_branch_point = false;
+  bool follows_noise = false;  ///< While a state is nothing but the rounding of its rate.
 };
 
 template <class Real>
 struct PartState : State<Real>, Counters {
   /// Whether lanes can go on from the State alone.
   [[nodiscard]] bool fits_a_lane() const {
-    return creeps == 0 && stalls == 0 && !at_branch_point && this->coarseness == 0 &&
-           this->stage != stage::in_doubt;
+    return creeps == 0 && stalls == 0 && !at_branch_point && !follows_noise &&
+           this->coarseness == 0 && this->stage != stage::in_doubt;
   }
 
   RegimeKey key;
