@@ -1,5 +1,6 @@
 add_library(carom_kernel
   numeric/portable.cpp
+  numeric/precise.cpp
   numeric/simd.cpp
   numeric/wide.cpp
   predict/classical.cpp

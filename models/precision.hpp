@@ -5,7 +5,6 @@
 
 #include <fmt/format.h>
 
-#include "kernel/numeric/big.hpp"
 #include "models/input/text.hpp"
 #include "models/table.hpp"
 
@@ -34,8 +33,11 @@ inline void write_cell(Cells& cells, std::size_t row, double value, unsigned /*d
   cells.set(row, value + 0.0);
 }
 
-inline void write_cell(Cells& cells, std::size_t row, const Big& value, unsigned digits) {
-  const bool has_digits = isfinite(value) && value != 0;
+/// Of a Big or a Precise. With no `digits` it is rounded to a double.
+template <class Real>
+requires std::is_class_v<Real>
+void write_cell(Cells& cells, std::size_t row, const Real& value, unsigned digits) {
+  const bool has_digits = digits > 0 && abs(value) < infinity && value != 0;
   cells.set(row, static_cast<double>(value) + 0.0, has_digits ? value.str(digits) : "");
 }
 

@@ -3,6 +3,7 @@
 #include <boost/math/tools/minima.hpp>
 #include <boost/math/tools/toms748_solve.hpp>
 
+#include "kernel/numeric/big.hpp"
 #include "models/precision.hpp"
 
 namespace carom {

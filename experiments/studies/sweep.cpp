@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "experiments/studies/design.hpp"
+#include "kernel/numeric/big.hpp"
 #include "models/input/csv.hpp"
 #include "models/input/error.hpp"
 #include "models/input/text.hpp"

@@ -146,6 +146,8 @@ CAROM_LANEWISE(BatchOf, select(const Masks<N>& condition, const BatchOf<N>& a, c
                hn::IfThenElse(condition.part[i], a.part[i], b.part[i]))
 CAROM_LANEWISE(BatchOf, multiply_add(const BatchOf<N>& a, const BatchOf<N>& b, const BatchOf<N>& c),
                hn::MulAdd(a.part[i], b.part[i], c.part[i]))
+CAROM_LANEWISE(BatchOf, product_error(const BatchOf<N>& a, const BatchOf<N>& b),
+               hn::MulSub(a.part[i], b.part[i], hn::Mul(a.part[i], b.part[i])))
 CAROM_LANEWISE(BatchOf, add_scaled(const BatchOf<N>& a, const BatchOf<N>& b, double power_of_two),
                hn::MulAdd(b.part[i], hn::Set(Tag(), power_of_two), a.part[i]))
 CAROM_LANEWISE(BatchOf, bits_of(const BatchOf<N>& a),

@@ -57,6 +57,11 @@ CAROM_SLEEF_UNARY(tanh)
 CAROM_SLEEF_BINARY(pow)
 CAROM_SLEEF_BINARY(atan2)
 
+template <std::size_t N>
+BatchOf<N> fifth_root(const BatchOf<N>& a) {
+  return pow(a, BatchOf<N>(0.2));
+}
+
 extern "C" RawPair CAROM_SLEEF_NAME(sincos)(Raw);
 
 template <std::size_t N>

@@ -3,6 +3,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include "kernel/numeric/big.hpp"
+#include "kernel/numeric/precise.hpp"
 #include "kernel/symbolic/meaning.hpp"
 #include "kernel/symbolic/operations.hpp"
 
@@ -85,5 +86,6 @@ template double number_from(const std::string&);
 template Big number_from(const std::string&);
 template double Expression::evaluate(std::span<const double>) const;
 template Big Expression::evaluate(std::span<const Big>) const;
+template Precise Expression::evaluate(std::span<const Precise>) const;
 
 }  // namespace carom

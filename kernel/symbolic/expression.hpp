@@ -45,8 +45,12 @@ class Expression {
     std::string digits{};      ///< A number as typed, so that each precision rounds it once.
   };
 
-  /// Throws SyntaxError.
-  explicit Expression(std::string_view text);
+  /// A random number that stands in the text as normal(M, S), uniform(A, B) or exponential(M).
+  enum class Draw { normal, uniform, exponential };
+
+  /// Throws SyntaxError. With `draws` the text may have them. Each becomes a formula of a new, empty
+  /// name, which stands for a standard draw of the kind that `draws` gains for it.
+  explicit Expression(std::string_view text, std::vector<Draw>* draws = nullptr);
 
   /// The free names, in order of first use.
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
@@ -60,7 +64,7 @@ class Expression {
   /// as peak. What is left takes the values of those parts, in their order.
   std::vector<Expression> cut_out_model_terms();
 
-  /// The value, given one for each of names(). Real is double or Big.
+  /// The value, given one for each of names(). Real is double, Big or Precise.
   template <class Real>
   [[nodiscard]] Real evaluate(std::span<const Real> values = {}) const;
 

@@ -34,6 +34,9 @@ constexpr auto functions = std::to_array<Function>({
     {"steps", Operation::steps, 0},       {"evaluations", Operation::evaluations, 0},
 });
 
+constexpr std::array<std::string_view, 3> draw_names{"normal", "uniform", "exponential"};
+constexpr std::size_t longest_repeated = 1000;  // Terms. Nested copies would double without end.
+
 enum Precedence { loosest, either, both, negation, comparison, sum, product, sign, power };
 
 struct Infix {
@@ -67,8 +70,8 @@ bool starts_number(char c) { return std::isdigit(static_cast<unsigned char>(c)) 
 class Parser {
  public:
   Parser(std::string_view text, std::vector<Expression::Term>& postfix,
-         std::vector<std::string>& names)
-      : text_(text), postfix_(postfix), names_(names) {}
+         std::vector<std::string>& names, std::vector<Expression::Draw>* draws)
+      : text_(text), postfix_(postfix), names_(names), draws_(draws) {}
 
   void parse_all() {
     parse(loosest);
@@ -144,10 +147,15 @@ class Parser {
   }
 
   void parse_call(std::string_view name, std::size_t start) {
+    const auto* draw = std::ranges::find(draw_names, name);
+    if (draws_ != nullptr && draw != draw_names.end()) {
+      return parse_draw(static_cast<Expression::Draw>(draw - draw_names.begin()));
+    }
     const auto* function = std::ranges::find(functions, name, &Function::name);
     if (function == functions.end()) {
       std::string known;
       for (const Function& each : functions) known.append(" ").append(each.name);
+      if (draws_ != nullptr) known += " normal uniform exponential";
       throw SyntaxError(fmt::format("there is no function '{}' (there are:{})", name, known),
                         start);
     }
@@ -161,6 +169,28 @@ class Parser {
     }
     expect(")");
     postfix_.push_back({function->operation, operands});
+  }
+
+  // M + S z, A + (B - A) u, or M x.
+  void parse_draw(Expression::Draw draw) {
+    const auto start = std::ssize(postfix_);
+    parse(loosest);
+    const std::vector<Expression::Term> first(postfix_.begin() + start, postfix_.end());
+    if (draw != Expression::Draw::exponential) {
+      expect(",");
+      parse(loosest);
+    }
+    expect(")");
+    if (draw == Expression::Draw::uniform) {
+      if (first.size() > longest_repeated) fail("the lower end is too long a formula");
+      postfix_.insert(postfix_.end(), first.begin(), first.end());
+      postfix_.push_back({Operation::subtract, 2});
+    }
+    postfix_.push_back({.operation = Operation::name, .name = names_.size()});
+    names_.emplace_back();
+    draws_->push_back(draw);
+    postfix_.push_back({Operation::multiply, 2});
+    if (draw != Expression::Draw::exponential) postfix_.push_back({Operation::add, 2});
   }
 
   const Infix* next_infix(int above) {
@@ -200,6 +230,7 @@ class Parser {
   std::string_view text_;
   std::vector<Expression::Term>& postfix_;
   std::vector<std::string>& names_;
+  std::vector<Expression::Draw>* draws_;
   std::map<std::string_view, std::size_t> indices_;
   std::size_t position_ = 0;
   std::size_t depth_ = 0;
@@ -208,7 +239,9 @@ class Parser {
 
 }  // namespace
 
-Expression::Expression(std::string_view text) { Parser(text, postfix_, names_).parse_all(); }
+Expression::Expression(std::string_view text, std::vector<Draw>* draws) {
+  Parser(text, postfix_, names_, draws).parse_all();
+}
 
 std::size_t Expression::start_of(std::size_t last) const {
   for (std::size_t open = 1;; --last) {

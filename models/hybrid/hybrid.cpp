@@ -1,6 +1,7 @@
 // A compiled definition behind the Model interface.
 #include <algorithm>
 
+#include "kernel/numeric/big.hpp"
 #include "models/hybrid/run/constants.hpp"
 #include "models/input/error.hpp"
 #include "models/precision.hpp"

@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "kernel/numeric/big.hpp"
+#include "kernel/numeric/precise.hpp"
 #include "kernel/symbolic/expression.hpp"
 #include "models/input/error.hpp"
 
@@ -49,6 +50,8 @@ template <class Real>
 Real parse_number(std::string_view text) {
   if constexpr (std::is_same_v<Real, double>) {
     if (const auto value = plain_number(text)) return *value;
+  } else {
+    if (plain_number(text)) return Real(std::string(text));
   }
   if (trim(text).empty()) refuse("a number is missing");
   if (split_outside_brackets(text, ',').size() > 1) {
@@ -75,5 +78,6 @@ Real parse_number(std::string_view text) {
 
 template double parse_number(std::string_view);
 template Big parse_number(std::string_view);
+template Precise parse_number(std::string_view);
 
 }  // namespace carom

@@ -17,7 +17,7 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text, char
 /// The value of a plain decimal number, with nothing before or after it.
 std::optional<double> plain_number(std::string_view text);
 
-/// The finite value of a number or a constant expression, as a double or a Big.
+/// The finite value of a number or a constant expression, as a double, a Big or a Precise.
 /// Throws InputError.
 template <class Real = double>
 Real parse_number(std::string_view text);

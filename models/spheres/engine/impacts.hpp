@@ -7,7 +7,7 @@
 #include "models/spheres/engine/rebound.hpp"
 #include "models/spheres/measure/snapshot.hpp"
 #include "models/spheres/measure/tally.hpp"
-#include "models/spheres/random.hpp"
+#include "models/random.hpp"
 
 namespace carom::spheres {
 

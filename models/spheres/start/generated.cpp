@@ -6,7 +6,7 @@
 #include "models/input/error.hpp"
 #include "models/spheres/measure/snapshot.hpp"
 #include "models/spheres/measure/tally.hpp"
-#include "models/spheres/random.hpp"
+#include "models/random.hpp"
 #include "models/spheres/start/placement.hpp"
 #include "models/spheres/start/start.hpp"
 

@@ -1,5 +1,5 @@
 // The sites are those of a rectangular grid whose indices have an even sum.
-#include "models/spheres/random.hpp"
+#include "models/random.hpp"
 #include "models/spheres/start/placement.hpp"
 
 namespace carom::spheres {

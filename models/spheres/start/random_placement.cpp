@@ -1,6 +1,6 @@
 // Scatters the bodies evenly, and pushes those that overlap apart until none does.
 #include "kernel/predict/spheres.hpp"
-#include "models/spheres/random.hpp"
+#include "models/random.hpp"
 #include "models/spheres/space/close_pairs.hpp"
 #include "models/spheres/start/placement.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <numbers>
 #include <optional>
@@ -8,17 +10,18 @@
 #include <Random123/philox.h>
 
 #include "kernel/numeric/portable.hpp"
-#include "models/spheres/state.hpp"
 
-namespace carom::spheres {
+namespace carom {
 
 /// A stream of random numbers that depends on the seed, the replica, its purpose and its number.
 class Random {
  public:
-  enum Purpose : std::uint64_t { species, positions, velocities, kicks };
+  enum Purpose : std::uint64_t { species, positions, velocities, kicks, each_body, walls };
 
-  Random(const State& state, Purpose purpose, std::uint64_t number = 0)
-      : key_{{state.seed, state.replica}}, counter_{{0, number, purpose, 1}} {}
+  /// `source` has a `seed` and a `replica`.
+  template <class Source>
+  Random(const Source& source, Purpose purpose, std::uint64_t number = 0)
+      : key_{{source.seed, source.replica}}, counter_{{0, number, purpose, 1}} {}
 
   /// In (0, 1).
   double uniform() {
@@ -53,4 +56,4 @@ class Random {
   std::optional<double> spare_;
 };
 
-}  // namespace carom::spheres
+}  // namespace carom
