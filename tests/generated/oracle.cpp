@@ -24,6 +24,11 @@ constexpr int most_steps = 1500;
 constexpr Real shake = 1e-11;  // The disturbance that measures the gain.
 constexpr Real largest_gain = 2000;
 
+bool looking_closely = false;
+
+/// By which steps are shorter than usual.
+int closeness() { return looking_closely ? 64 : 1; }
+
 struct Sample {
   Real time = 0;
   State state{};
@@ -48,7 +53,7 @@ class Pass {
   Pass(const System& system, Real parameter, Real longest_step, Real disturbance)
       : system_(system),
         parameter_(parameter),
-        longest_step_(longest_step),
+        longest_step_(longest_step / closeness()),
         disturbance_(disturbance),
         mode_(system.first_mode),
         sides_(system.events.size()) {
@@ -62,7 +67,7 @@ class Pass {
   Solution run(Real span) {
     settle();
     for (int steps = 0; now_.time < span; ++steps) {
-      if (steps == most_steps) throw Unjudged{"too many steps"};
+      if (steps == most_steps * closeness()) throw Unjudged{"too many steps"};
       try_step(span);
     }
     const auto imminent = [](const auto& m) { return m.kind != Kind::kink && m.value < 1e-6; };
@@ -221,7 +226,7 @@ class Pass {
 
   /// Chooses all sides anew, and fires the events that are due, until none is.
   void settle() {
-    step_ = first_step;
+    step_ = first_step / closeness();
     for (int round = 0;; ++round) {
       const std::vector<Real> before = sides_;
       now_ = sample(now_.state, now_.time, true);
@@ -322,7 +327,7 @@ class Pass {
       return firing.event == index && now_.time - firing.time < 4 * first_step;
     };
     // A shorter bounce would look like a reset that turns its own guard back.
-    if ((event.either_way || !event.condition) && !event.go_to &&
+    if ((event.either_way || !event.condition || looking_closely) && !event.go_to &&
         std::ranges::any_of(solution_.firings, is_recent))
       throw Unjudged{"events in close succession"};
     State after = now_.state;
@@ -347,6 +352,9 @@ class Pass {
 };
 
 }  // namespace
+
+CloseLook::CloseLook() { looking_closely = true; }
+CloseLook::~CloseLook() { looking_closely = false; }
 
 Solution solve(const System& system, Real span, Real parameter) {
   // The second pass has other steps too, so that it does not repeat a slip of the first.

@@ -46,6 +46,16 @@ struct Solution {
   Real gain = 1;          ///< What an error of one in the motion can do to these numbers.
 };
 
+/// While one lives, solve() takes far shorter steps. They find the shallow dips and quick returns
+/// that its usual ones can pass over.
+class CloseLook {
+ public:
+  CloseLook();
+  CloseLook(const CloseLook&) = delete;
+  CloseLook& operator=(const CloseLook&) = delete;
+  ~CloseLook();
+};
+
 /// From the time 0 to `span`. Throws Unjudged.
 Solution solve(const System& system, Real span, Real parameter);
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "tests/generated/oracle.hpp"
 #include "tests/support/studies.hpp"
 
 namespace carom::test::generated {
@@ -221,15 +222,22 @@ Verdict try_model(std::uint64_t number, double patience) {
   const Family& family = draw_family(draw);
   const Problem problem = family.draw(draw);
   const Conditions conditions = draw_conditions(draw, problem.span);
-  std::vector<Answer> answers;
-  try {
+  const std::string text = model_text(problem, conditions);
+  const auto compare = [&] {
+    std::vector<Answer> answers;
     for (const double p : conditions.parameters) answers.push_back(problem.answer(p));
+    return faults(text, conditions, answers, patience * static_cast<double>(conditions.rows));
+  };
+  std::string found;
+  try {
+    found = compare();
+    if (!found.empty()) {
+      const CloseLook closely;  // The slip may be the judge's.
+      found = compare();
+    }
   } catch (const Unjudged& unjudged) {
     return {Verdict::Kind::unjudged, unjudged.reason};
   }
-  const std::string text = model_text(problem, conditions);
-  const std::string found =
-      faults(text, conditions, answers, patience * static_cast<double>(conditions.rows));
   if (found.empty()) return {Verdict::Kind::right, ""};
   return {Verdict::Kind::wrong, fmt::format("model {} ({}): {}$ {}\n{}", number, family.name, found,
                                             command_line(conditions), text)};
