@@ -33,6 +33,8 @@ void cost_of_size(std::size_t states) {
 void equation_models() {
   heading("A whole run as a process");
   for (const std::string& name : built_in_models()) {
+    Files files;
+    if (load_model(name, files)->info().source.empty()) continue;  // It has no equations.
     report_figure(name, 1e3 * race({[&] { run_carom("run " + name); }}, 20)[0], "ms", 20);
   }
   heading("A step against the size of the model");
