@@ -3,14 +3,21 @@ add_library(carom_models
   parameter.cpp
   record_writer.cpp
   table.cpp
+  chain/admission.cpp
   chain/chain.cpp
+  chain/collapse/cone.cpp
+  chain/collapse/pattern.cpp
+  chain/collapse/trial.cpp
   chain/columns.cpp
+  chain/engine/run_double.cpp
+  chain/engine/run_precise.cpp
   chain/info.cpp
-  chain/job_big.cpp
-  chain/job_double.cpp
+  chain/job.cpp
   chain/lanes/runs.cpp
-  chain/lanes/trials.cpp
+  chain/plain/plain_run.cpp
+  chain/record/filming.cpp
   chain/settings.cpp
+  chain/single_runs.cpp
   hybrid/compile/compiled_model.cpp
   hybrid/compile/lagrange.cpp
   hybrid/compile/lowering.cpp
@@ -33,6 +40,7 @@ add_library(carom_models
   hybrid/run_big.cpp
   hybrid/run_double.cpp
   input/csv.cpp
+  input/each.cpp
   input/error.cpp
   input/files.cpp
   input/text.cpp
@@ -67,7 +75,7 @@ add_library(carom::models ALIAS carom_models)
 target_link_libraries(carom_models PUBLIC carom::kernel tomlplusplus::tomlplusplus
   PRIVATE carom_deps::random123)
 # With type-based alias analysis, GCC 12 at -O3 can miss stores to copies of a Batch.
-set_source_files_properties(chain/lanes/runs.cpp chain/lanes/trials.cpp hybrid/lanes/lanes.cpp
+set_source_files_properties(chain/lanes/runs.cpp hybrid/lanes/lanes.cpp
   spheres/engine/pair_search.cpp PROPERTIES COMPILE_OPTIONS -fno-strict-aliasing)
 
 # GCC's induction variables cost more than they save in the short loops of the recurrences.

@@ -23,6 +23,8 @@ add_executable(carom_tests
   kernel/schedule.cpp
   kernel/spheres.cpp
   models/chain_answers.cpp
+  models/chain_counts.cpp
+  models/chain_ends.cpp
   models/chain_properties.cpp
   models/hybrid_answers.cpp
   models/hybrid_files.cpp

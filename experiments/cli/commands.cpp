@@ -80,12 +80,14 @@ Examples:
   carom sweep chain n=3,4,5 e=0.4:1:7 --columns collisions
 )",
        options_of(StudyKind::sweep), study_command},
-      {"solve", "MODEL NAME=FROM:TO --target 'A = B' [OPTIONS]",
+      {"solve", "MODEL NAME=FROM:TO --target 'A = B' | --edge CONDITION [OPTIONS]",
        "Find the values of a parameter that meet a target", R"(
-It scans 1001 points, or COUNT with NAME=FROM:TO:COUNT, and prints a row for each root.
+It scans 1001 points, or COUNT with NAME=FROM:TO:COUNT, and prints a row for each root
+or edge. Other names may have lists of values, and it then solves for each.
 
-Example:
+Examples:
   carom solve chain e=0.3:1 --target 'v4 = v0/2'
+  carom solve chain n=3,4 e=0.01:1 --edge 'collisions == inf'
 )",
        options_of(StudyKind::solve), study_command},
       {"sample", "MODEL 'NAME=normal(MEAN,SD)' ... [OPTIONS]",

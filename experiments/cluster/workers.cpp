@@ -33,7 +33,7 @@ Hello Hello::here(const std::vector<std::string>& words) {
 
 void Brief::serialize(Archive& archive) {
   archive(request.kind, request.model, request.settings, request.options, request.columns,
-          request.cases, request.target, request.runs, request.threads, wanted, rows);
+          request.cases, request.target, request.edge, request.runs, request.threads, wanted, rows);
   for (Encodings& encodings : records) archive(encodings);
   // The machines may differ, and no result depends on the width.
   Simd& simd = request.options.simd;

@@ -46,7 +46,24 @@ Plot sweep_plot(const Study& study) {
   return plot;
 }
 
+PlotData::Series series_of_formula(const std::string& text, const std::vector<Column>& columns) try {
+  PlotData::Series series{.column = {text}, .formula = Expression(text)};
+  for (const std::string& name : series.formula->names()) series.operands.push_back(find_column(columns, name));
+  // This refuses the functions that only a model has.
+  static_cast<void>(series.formula->evaluate<double>(std::vector<double>(series.operands.size())));
+  return series;
+} catch (const SyntaxError& error) {
+  refuse("{} in '{}'", error.what(), excerpt(text));
+}
+
 }  // namespace
+
+double PlotData::Series::at(const Table& block, std::size_t row) const {
+  if (!formula) return block.columns[source].values[row];
+  std::vector<double> cells;
+  for (const std::size_t operand : operands) cells.push_back(block.columns[operand].values[row]);
+  return formula->evaluate<double>(cells);
+}
 
 void record_for_default_plot(const ModelInfo& model, Request& request) {
   if (request.kind != StudyKind::run) return;
@@ -70,7 +87,12 @@ Plot default_plot(const Study& study) {
     plot = sweep_plot(study);
   } else if (study.request().kind == StudyKind::solve) {
     const std::vector<Column> scan = study.columns(Stream::scan);
-    plot = {.stream = Stream::scan, .x = scan[0].name, .y = {scan[1].name, scan[2].name}};
+    plot = {.stream = Stream::scan,
+            .x = scan[study.scanned()].name,
+            .y = names_of(std::span(scan).subspan(study.varied_count()))};
+    if (study.varied_count() > 1) {  // What was found, against the listed values.
+      plot = {.kind = Plot::Kind::scatter, .x = scan[study.scanned() == 0 ? 1 : 0].name, .y = {plot.x}};
+    }
   } else {
     plot = {.kind = Plot::Kind::histogram,
             .x = shown_output(study, study.layout().plotted_in_sample)};
@@ -88,6 +110,9 @@ PlotData::PlotData(Plot plot, const Study& study)
   const std::vector<Column> columns = study.columns(plot_.stream);
   if (columns.empty()) refuse("this study has no {} to plot", name_of(plot_.stream));
   const auto add = [&](const std::string& name) {
+    const bool is_formula = std::ranges::count(columns, name, &Column::name) == 0 &&
+                            name.find_first_of("+-*/^(") != std::string::npos;
+    if (is_formula) return series_.push_back(series_of_formula(name, columns));
     const std::size_t source = find_column(columns, name);
     series_.push_back({columns[source], source});
   };
@@ -98,7 +123,7 @@ PlotData::PlotData(Plot plot, const Study& study)
 
 void PlotData::take(const Table& block, std::string_view /*bytes*/) {
   for (std::size_t row = 0; row < block.rows; ++row, ++rows_seen_) {
-    const double x = block.columns[series_.front().source].values[row];
+    const double x = series_.front().at(block, row);
     if (!plot_.x_range.empty() && !(plot_.x_range[0] <= x && x <= plot_.x_range[1])) {
       --rows_seen_;
       continue;
@@ -107,7 +132,7 @@ void PlotData::take(const Table& block, std::string_view /*bytes*/) {
     if (ticket > highest_ticket_) continue;
     tickets_.push_back(ticket);
     for (Series& series : series_)
-      series.values.push_back(block.columns[series.source].values[row]);
+      series.values.push_back(series.at(block, row));
     if (tickets_.size() > most_rows_) thin();
   }
 }

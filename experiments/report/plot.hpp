@@ -60,6 +60,10 @@ class PlotData final : public Sink {
     Column column;
     std::size_t source = 0;
     std::vector<double> values{};
+    std::optional<Expression> formula{};  ///< In place of a source, with a column for each name.
+    std::vector<std::size_t> operands{};
+
+    [[nodiscard]] double at(const Table& block, std::size_t row) const;
   };
 
   [[nodiscard]] const Plot& plot() const { return plot_; }

@@ -30,8 +30,10 @@ struct Design {
   }
 };
 
-/// The design of a sweep: a grid, or the rows of --cases. Throws InputError.
-Design sweep_design(const Request& request, const ModelInfo& model, Files& files);
+/// The design of a sweep: a grid, or the rows of --cases. Each point has `repeat` runs in a row.
+/// Throws InputError.
+Design sweep_design(const Request& request, const ModelInfo& model, Files& files,
+                    std::uint64_t repeat = 1);
 
 /// The design of a sample. Throws InputError.
 Design sample_design(const Request& request, const ModelInfo& model);

@@ -1,6 +1,7 @@
 // Random inputs. Each value is a function of the seed, the parameter's name and the run alone.
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include <Random123/philox.h>
 #include <xxhash.h>
@@ -8,6 +9,7 @@
 
 #include "experiments/studies/design.hpp"
 #include "kernel/numeric/scalar.hpp"
+#include "models/input/each.hpp"
 #include "models/input/error.hpp"
 #include "models/input/text.hpp"
 
@@ -80,6 +82,12 @@ bool is_constant(std::string_view text) {
   }
 }
 
+/// Whether the model draws numbers of its own for these settings, and no replica is given.
+bool draws_by_replica(const Request& request, const ModelInfo& model) {
+  return model.draws && std::ranges::count(request.settings, "replica", &Setting::name) == 0 &&
+         std::ranges::any_of(request.settings, model.draws);
+}
+
 }  // namespace
 
 Design sample_design(const Request& request, const ModelInfo& model) {
@@ -93,7 +101,7 @@ Design sample_design(const Request& request, const ModelInfo& model) {
     const std::string name = lower_case(trim(text.substr(0, open)));
     const bool is_call = open != std::string_view::npos && text.ends_with(')') && !name.empty() &&
                          std::ranges::all_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
-    if (!parameter.is_numeric() || !is_call || is_constant(text)) {
+    if (!parameter.is_numeric() || !is_call || is_constant(text) || formula_of_each(text)) {
       design.fixed.push_back(setting);
       continue;
     }
@@ -118,6 +126,13 @@ Design sample_design(const Request& request, const ModelInfo& model) {
           drawn_factor(setting.name, std::move(quantile), request.options.seed));
       design.factors.back().varied.largest = largest;
     });
+  }
+  if (draws_by_replica(request, model)) {
+    design.factors.push_back({{{"replica"}, static_cast<double>(request.runs)},
+                              [](std::uint64_t first, Cells& cells) {
+                                std::iota(cells.values.begin(), cells.values.end(),
+                                          static_cast<double>(first));
+                              }});
   }
   return design;
 }

@@ -42,6 +42,10 @@ struct Request {
   // For a sweep on one rank.
   std::vector<ValueList> lists{};         ///< Each stands in for the setting of its name.
   std::vector<ValueList> case_columns{};  ///< In place of the file `cases`.
+
+  // For a solve, in place of `target`.
+  std::string edge{};
+  std::optional<double> within{};
 };
 
 struct StudyOption {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "experiments/output/sink.hpp"
@@ -8,21 +9,23 @@
 
 namespace carom {
 
+/// The search along one scan of a solve.
 struct RootSearch {
   const Simulation& simulation;
   const Target& target;
-  const Collector& scan;  ///< Rows of the varied parameter and Target::wanted.
+  const Collector& scans;  ///< Rows of the varied parameters and Target::wanted.
+  std::size_t first = 0;   ///< The rows of this scan.
+  std::size_t count = 0;
+  std::size_t scanned = 0;  ///< The column that it varies.
   unsigned digits = 0;
+  std::optional<double> within;  ///< How closely to locate an edge or a jump.
   Control& control;
   std::function<void(const std::string&)> note;  ///< For what is found that is not a root.
 };
 
-struct Roots {
-  Cells values;  ///< In the order of the scan.
-  Table sides;   ///< The scan: the parameter, and the two sides of the target.
-};
-
-/// Refines each crossing and each near miss of the scan by running the model. Throws Interrupted.
-Roots find_roots(const RootSearch& search);
+/// Refines each edge, crossing and near miss of the scan by running the model, and returns their
+/// places in its order. Fills the scan's rows of `sides`, a column for each side of the target.
+/// Throws Interrupted.
+Cells find_roots(const RootSearch& search, std::span<Cells> sides);
 
 }  // namespace carom

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::uint64_t most_failures_named = 10;
 
-Design design_of(const Request& request, const ModelInfo& model, Files& files) {
+Design design_of(const Request& request, const ModelInfo& model, Files& files, std::size_t& scanned) {
   for (const Setting& setting : request.settings) {
     if (setting.name.starts_with("solver.") &&
         !match_parameter(model.parameters, "solver.method")) {
@@ -28,9 +28,25 @@ Design design_of(const Request& request, const ModelInfo& model, Files& files) {
     }
   }
   if (request.kind == StudyKind::sweep) return sweep_design(request, model, files);
-  if (request.kind == StudyKind::solve) return scan_design(request, model);
+  if (request.kind == StudyKind::solve) {
+    ScanDesign scan = scan_design(request, model, files);
+    scanned = scan.scanned;
+    return std::move(scan.design);
+  }
   if (request.kind == StudyKind::sample) return sample_design(request, model);
   return {request.settings, {}};
+}
+
+/// Such as "n=3 e=0.5", for the first columns of a row. `skipped` is left out.
+std::string label_of(const std::vector<Column>& varied, const Table& table, std::size_t row,
+                     std::optional<std::size_t> skipped = {}) {
+  std::string label;
+  for (std::size_t i = 0; i < varied.size(); ++i) {
+    if (i == skipped) continue;
+    label += fmt::format("{}{}={}", label.empty() ? "" : " ", varied[i].name,
+                         cell_text(varied[i], table.columns[i], row));
+  }
+  return label;
 }
 
 /// Names the first runs that fail, and counts the rest.
@@ -41,11 +57,8 @@ class FailureLog {
 
   void operator()(const Failure& failure, const Table& block, std::size_t row) {
     if (++count_ > most_failures_named) return;
-    std::string run = varied_.empty() ? "the run" : fmt::format("run {} (", failure.run + 1);
-    for (std::size_t i = 0; i < varied_.size(); ++i) {
-      run += fmt::format("{}={}{}", varied_[i].name, cell_text(varied_[i], block.columns[i], row),
-                         i + 1 < varied_.size() ? " " : ")");
-    }
+    const std::string run =
+        varied_.empty() ? "the run" : fmt::format("run {} ({})", failure.run + 1, label_of(varied_, block, row));
     const std::string when =
         std::isnan(failure.time) ? "at the start" : fmt::format("at t = {}", failure.time);
     notes_(fmt::format("{} failed {}: {}", run, when, failure.cause));
@@ -121,7 +134,7 @@ Study::Study(const Request& request, Files& files)
 Study::Study(Request request, std::shared_ptr<const Model> model, Files& files)
     : request_(std::move(request)),
       model_(std::move(model)),
-      design_(design_of(request_, model_->info(), files)) {
+      design_(design_of(request_, model_->info(), files, scanned_)) {
   check_options();
   check_records();
   Setup setup{design_.fixed, {}, request_.options};
@@ -129,17 +142,17 @@ Study::Study(Request request, std::shared_ptr<const Model> model, Files& files)
   simulation_ = model_->prepare(setup, files);
   choose_columns();
   if (request_.kind == StudyKind::solve) {
-    at_place(fmt::format("--target '{}'", excerpt(request_.target)), [&] {
-      target_.emplace(request_.target, varied_columns().front().name, model_->info(), *simulation_);
-    });
+    at_place(fmt::format("--{} '{}'", request_.edge.empty() ? "target" : "edge",
+                         excerpt(request_.target + request_.edge)),
+             [&] { target_.emplace(request_, varied_columns(), model_->info(), *simulation_); });
   }
   check_runs();
 }
 
 void Study::check_options() const {
   const RunOptions& options = request_.options;
-  if (request_.kind == StudyKind::solve && request_.target.empty()) {
-    refuse("solve needs an equation, such as --target 'v4 = v0/2'");
+  if (request_.kind == StudyKind::solve && request_.target.empty() == request_.edge.empty()) {
+    refuse("solve needs an equation, such as --target 'v4 = v0/2', or else a condition, such as --edge 'collisions == inf'");
   }
   if (options.animate && request_.kind != StudyKind::run) {
     refuse("--animate shows a single run: give the values of one row to `carom run`");
@@ -321,25 +334,46 @@ Outcome Study::solve(const Sinks& sinks, Progress& progress, Remarks& remarks,
                    scan_sinks, progress, remarks, resources);
   if (scanned.interrupted) return {.interrupted = true};
 
-  Roots roots;
+  const std::vector<Column> varied = varied_columns();
+  const std::size_t points = design_.factors[scanned_].levels;
+  Table sides;
+  sides.resize(design_.runs, varied.size() + target_->sides.size());
+  std::copy_n(scan.table.columns.begin(), varied.size(), sides.columns.begin());
+  std::vector<Cells> found(varied.size());
+  bool any_without = false;
   try {
-    roots = find_roots(
-        {*simulation_, *target_, scan, request_.options.digits, progress.control, notes});
+    for (std::size_t first = 0; first < design_.runs; first += points) {
+      const std::string label = label_of(varied, scan.table, first, scanned_);
+      const Notes note = [&](const std::string& line) {
+        notes(label.empty() ? line : fmt::format("with {}, {}", label, line));
+      };
+      const Cells roots = find_roots({*simulation_, *target_, scan, first, points, scanned_,
+                                      request_.options.digits, request_.within, progress.control, note},
+                                     std::span(sides.columns).subspan(varied.size()));
+      for (std::size_t root = 0; root < roots.values.size(); ++root) {
+        for (std::size_t i = 0; i < found.size(); ++i) {
+          const Cells& from = i == scanned_ ? roots : scan.table.columns[i];
+          const std::size_t row = i == scanned_ ? root : first;
+          found[i].append(from.values[row], from.digits_at(row));
+        }
+      }
+      if (!roots.values.empty()) continue;
+      any_without = true;
+      const std::vector<double>& x = scan.table.columns[scanned_].values;
+      note(fmt::format("no {} of '{}' for {} from {} to {}", target_->is_edge() ? "edge" : "root",
+                       request_.target + request_.edge, design_.factors[scanned_].varied.column.name,
+                       x[first], x[first + points - 1]));
+    }
   } catch (const Interrupted&) {
     return {.interrupted = true};
   }
-  for (Sink* sink : sinks[Stream::scan]) pour(columns(Stream::scan), roots.sides, *sink);
+  for (Sink* sink : sinks[Stream::scan]) pour(columns(Stream::scan), sides, *sink);
 
-  const std::uint64_t count = roots.values.values.size();
-  const Varied& varied = design_.factors.front().varied;
-  Outcome outcome = run_design({{}, {listed_factor(varied, std::move(roots.values))}, count}, sinks,
-                               progress, remarks, {});
-  if (count == 0) {
-    const std::vector<double>& points = scan.table.columns.front().values;
-    notes(fmt::format("no root of '{}' for {} from {} to {}", request_.target, varied.column.name,
-                      points.front(), points.back()));
-  }
-  outcome.failed = outcome.failed || scanned.failed || count == 0;
+  Design at_roots{{}, {}, found.front().values.size()};
+  for (std::size_t i = 0; i < found.size(); ++i)
+    at_roots.factors.push_back(listed_factor(design_.factors[i].varied, std::move(found[i])));
+  Outcome outcome = run_design(at_roots, sinks, progress, remarks, {});
+  outcome.failed = outcome.failed || scanned.failed || any_without;
   return outcome;
 }
 

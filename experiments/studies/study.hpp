@@ -90,6 +90,8 @@ class Study {
   [[nodiscard]] const Layout& layout() const { return simulation_->layout(); }
   [[nodiscard]] std::size_t varied_count() const { return design_.factors.size(); }
 
+  [[nodiscard]] std::size_t scanned() const { return scanned_; }
+
   /// Empty for a stream that this study does not have.
   [[nodiscard]] std::vector<Column> columns(Stream stream) const;
 
@@ -119,6 +121,7 @@ class Study {
 
   Request request_;
   std::shared_ptr<const Model> model_;
+  std::size_t scanned_ = 0;  // The factor that a solve searches along.
   Design design_;
   std::unique_ptr<Simulation> simulation_;
   std::vector<std::size_t> wanted_;

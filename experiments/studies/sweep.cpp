@@ -5,6 +5,7 @@
 #include "experiments/studies/design.hpp"
 #include "kernel/numeric/big.hpp"
 #include "models/input/csv.hpp"
+#include "models/input/each.hpp"
 #include "models/input/error.hpp"
 #include "models/input/text.hpp"
 #include "models/precision.hpp"
@@ -39,7 +40,8 @@ class Listing {
     if (parameter_.kind == Parameter::Kind::word && !text.starts_with('[')) {
       return add_word(parameter_.words[parameter_.word_index(text)]);
     }
-    if (!parameter_.is_numeric() || parameter_.is_none(text) || text.starts_with('[')) {
+    if (!parameter_.is_numeric() || parameter_.is_none(text) || text.starts_with('[') ||
+        formula_of_each(text)) {
       if (varied_.column.words.empty()) respell_numbers();
       return add_word(std::string(text));
     }
@@ -200,8 +202,9 @@ Factor listed_factor(Varied varied, Cells values, std::uint64_t repeat) {
           shared->values.size()};
 }
 
-Design sweep_design(const Request& request, const ModelInfo& model, Files& files) {
-  Design design;
+Design sweep_design(const Request& request, const ModelInfo& model, Files& files,
+                    std::uint64_t repeat) {
+  Design design{{}, {}, repeat};
   // The last name varies fastest, so the grid is laid from the back.
   const auto multiply = [&](std::uint64_t count) {
     if (count > most_runs / design.runs) refuse("the sweep has more than {} runs", most_runs);

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "models/chain/job.hpp"
+#include "models/chain/reruns.hpp"
 #include "models/chain/settings.hpp"
+#include "models/chain/start.hpp"
+#include "models/input/each.hpp"
 #include "models/input/error.hpp"
 #include "models/precision.hpp"
 
@@ -14,28 +18,32 @@ namespace {
 constexpr std::size_t most_spheres_for_dense_trajectory = 1000;
 constexpr std::size_t most_spheres_animated = 10'000;
 
-/// A varied number goes into a slot of the parameters. A varied size, word or vector changes the
-/// shape of the chain, and the settings are read again for each shape.
-template <class Real>
+/// A varied number goes into a slot of the parameters. A varied size, word, vector or replica
+/// changes the shape of the chain, and the settings are read again for each shape.
 class ChainSimulation final : public Simulation {
  public:
   ChainSimulation(Setup setup, Files& files) : setup_(std::move(setup)) {
-    set_precision();
-    if (setup_.options.until) {
-      if (*setup_.options.until < 0) refuse("--until must not be negative: the chain starts at 0");
-      limits_.until = as_decimal<Real>(*setup_.options.until);
-    }
-    limits_.max_events = setup_.options.max_events;
+    if (setup_.options.until && *setup_.options.until < 0)
+      refuse("--until must not be negative: the chain starts at 0");
+    limits_ = {setup_.options.until, setup_.options.max_events};
     for (std::size_t i = 0; i < setup_.varied.size(); ++i) {
       const Column& column = setup_.varied[i].column;
-      const Slot slot = slot_of(find_parameter(model_info().parameters, column.name));
-      const bool shapes = !column.words.empty() || slot.field == Field::n;
+      const ParameterName name = find_parameter(model_info().parameters, column.name);
+      const bool shapes = !column.words.empty() || name.parameter->kind == Parameter::Kind::whole;
       (shapes ? shaping_ : numeric_).push_back(i);
-      if (!shapes) slots_.push_back(slot);
+      if (!shapes) slots_.push_back(slot_of(name));
     }
-    const std::size_t longest = shaping_.empty() ? read_base(files) : survey_shapes(files);
+    for_each_setting([&](const Setting& setting, Field field) {
+      if (field == Field::spheres) {
+        const std::string name(trim(setting.value));
+        texts_[name] = files.read(name);
+      }
+    });
+    if (shaping_.empty()) base_ = read<double>(setup_.fixed);
+    const std::size_t longest = base_ ? base_->n : longest_chain();
+    if (!Reruns::are_affordable(longest) && base_ && setup_.options.digits == 0) texts_.clear();
     shown_ = longest <= most_spheres_in_columns ? longest : 0;
-    layout_ = make_layout(shown_);
+    layout_ = make_layout(contents(), outputs_);
     if (setup_.options.record[Record::trajectory] && !setup_.options.every &&
         longest > most_spheres_for_dense_trajectory) {
       refuse("--trajectory needs --every for more than {} spheres",
@@ -49,35 +57,37 @@ class ChainSimulation final : public Simulation {
 
   [[nodiscard]] std::optional<std::string> constant(const std::string& name) const override {
     const auto found = match_parameter(model_info().parameters, name);
-    if (!found || !base_) return std::nullopt;
-    set_precision();
-    const std::optional<Real> value = value_of(*base_, slot_of(*found));
-    if (!value) return std::nullopt;
-    Cells cell{{0}, {}};
-    write_cell(cell, 0, *value, setup_.options.digits + 5);
-    return cell_text({}, cell, 0);
+    if (!found) return std::nullopt;
+    if (!base_) return constant_of_all_shapes(name, *found->parameter);
+    const unsigned digits = setup_.options.digits;
+    const Precise::Scope scope(Reruns::least_bits(digits));
+    const auto text = [&](const auto& value) -> std::optional<std::string> {
+      if (!value) return std::nullopt;
+      Cells cell{{0}, {}};
+      write_cell(cell, 0, *value, digits + 5);
+      return cell_text({}, cell, 0);
+    };
+    return digits > 0 ? text(value_of(read<Precise>(setup_.fixed), slot_of(*found)))
+                      : text(value_of(*base_, slot_of(*found)));
   }
 
   void check(std::span<const Cells> inputs, std::size_t run) const override {
-    set_precision();
     Control control;
     const std::vector<const Cells*> numbers = numeric_columns(inputs);
-    const Parameters<Real> base = base_ ? *base_ : shaped(inputs, run);
-    admitted_parameters<Real>(
-        {base, limits_, setup_.options, shown_, 1, slots_, numbers, {}, {}, control}, run);
+    Parameters<double> p = base_ ? *base_ : read<double>(shaped(inputs, run));
+    admit({p, {}, limits_, setup_.options, shown_, 1, slots_, numbers, {}, {}, control}, run, p);
   }
 
   void run(Runs& runs) const override {
-    set_precision();
     std::vector<Output> outputs;
-    for (const std::size_t index : runs.wanted) outputs.push_back(output_at(index, shown_));
+    for (const std::size_t index : runs.wanted) outputs.push_back(outputs_[index]);
     std::optional<RecordWriter> records;
     if (runs.recorder != nullptr) records.emplace(layout_, *runs.recorder, runs.control);
     RecordWriter* writer = records ? &*records : nullptr;
     if (base_) {
       const std::vector<const Cells*> numbers = numeric_columns(runs.inputs);
-      runs.failures = run_job(Job<Real>{*base_, limits_, setup_.options, shown_, runs.count, slots_,
-                                        numbers, outputs, runs.outputs, runs.control, writer});
+      runs.failures = run_job({*base_, [&] { return read<Precise>(setup_.fixed); }, limits_, setup_.options,
+                               shown_, runs.count, slots_, numbers, outputs, runs.outputs, runs.control, writer});
     } else {
       for (const auto& rows : rows_by_shape(runs)) run_rows(runs, rows, outputs, writer);
       std::ranges::sort(runs.failures, {}, &Failure::run);
@@ -86,47 +96,71 @@ class ChainSimulation final : public Simulation {
   }
 
  private:
-  void set_precision() const {
-    if constexpr (std::is_same_v<Real, Big>) use_digits(setup_.options.digits);
+  template <class Real>
+  [[nodiscard]] Parameters<Real> read(std::span<const Setting> settings) const {
+    Files kept(&texts_);
+    return read_settings<Real>(settings, slots_, setup_.options, kept);
   }
 
-  std::size_t read_base(Files& files) {
-    base_ = read_settings<Real>(setup_.fixed, slots_, files);
-    return base_->n;
-  }
-
-  // Reads every file that a run may name, and returns the length of the longest chain.
-  std::size_t survey_shapes(Files& files) {
-    std::size_t longest = 0;
-    const auto sets_size = [&](const Setting& setting) {
-      const Field field = slot_of(find_parameter(model_info().parameters, setting.name)).field;
-      const bool is_file = field == Field::spheres && !parameter_of(field).is_none(setting.value);
-      if (is_file) texts_[setting.value] = files.read(setting.value);
-      Files kept(&texts_);
-      if (!is_file && field != Field::n && !setting.value.starts_with('[')) return false;
-      longest = std::max(longest, read_settings<Real>({&setting, 1}, {}, kept).n);
-      return true;
+  // Each value other than none that a run may have. A varied number comes with its largest.
+  template <class Visit>
+  void for_each_setting(const Visit& visit) const {
+    const auto offer = [&](const Setting& setting) {
+      const ParameterName name = find_parameter(model_info().parameters, setting.name);
+      if (!name.parameter->is_none(trim(setting.value))) visit(setting, slot_of(name).field);
     };
-    bool always_set = std::ranges::count_if(setup_.fixed, sets_size) > 0;
-    for (const std::size_t i : shaping_) {
-      const Column& column = setup_.varied[i].column;
-      std::vector<Setting> values;
-      for (const std::string& word : column.words) values.push_back({column.name, word});
-      if (values.empty())
-        values.push_back({column.name, fmt::format("{}", setup_.varied[i].largest)});
-      always_set = std::ranges::count_if(values, sets_size) == std::ssize(values) || always_set;
+    std::ranges::for_each(setup_.fixed, offer);
+    for (const auto& [column, largest] : setup_.varied) {
+      for (const std::string& word : column.words) offer({column.name, word});
+      if (column.words.empty()) offer({column.name, fmt::format("{}", largest)});
     }
-    return always_set ? longest : std::max(longest, Parameters<Real>().n);
   }
 
-  [[nodiscard]] Parameters<Real> shaped(std::span<const Cells> inputs, std::size_t run) const {
+  [[nodiscard]] Contents contents() const {
+    std::set<Field> given;
+    for_each_setting([&](const Setting& setting, Field field) {
+      if (field != Field::boundary || lower_case(trim(setting.value)) == "ring") given.insert(field);
+    });
+    return {shown_,
+            given.contains(Field::boundary) || (given.contains(Field::left) && given.contains(Field::right)),
+            given.contains(Field::left_temperature) || given.contains(Field::right_temperature)};
+  }
+
+  // One number as typed, or else the default, if that is a number and nothing can overrule it.
+  [[nodiscard]] std::optional<std::string> constant_of_all_shapes(const std::string& name,
+                                                                  const Parameter& parameter) const {
+    const auto given = std::ranges::find(setup_.fixed, name, &Setting::name);
+    const bool is_given = given != setup_.fixed.end();
+    const std::string& text = is_given ? given->value : parameter.default_value;
+    if (!parameter.is_numeric() || text.starts_with('[') || formula_of_each(text) || parameter.is_none(text))
+      return std::nullopt;
+    const bool certain = is_given || (parameter.kind == Parameter::Kind::number && plain_number(text));
+    return certain ? std::optional(text) : std::nullopt;
+  }
+
+  [[nodiscard]] std::size_t longest_chain() const {
+    std::size_t longest = 0;
+    std::map<std::string, std::size_t> sizing;  // How many of a setting's values set the size.
+    for_each_setting([&](const Setting& setting, Field field) {
+      if (field != Field::spheres && field != Field::n && !setting.value.starts_with('[')) return;
+      Files kept(&texts_);
+      longest = std::max(longest, read_settings<double>({&setting, 1}, {}, setup_.options, kept).n);
+      ++sizing[setting.name];
+    });
+    for (const Varied& varied : setup_.varied) {
+      if (sizing[varied.column.name] < std::max<std::size_t>(varied.column.words.size(), 1))
+        sizing.erase(varied.column.name);
+    }
+    return sizing.empty() ? std::max(longest, Parameters<double>().n) : longest;
+  }
+
+  [[nodiscard]] std::vector<Setting> shaped(std::span<const Cells> inputs, std::size_t run) const {
     std::vector<Setting> settings = setup_.fixed;
     for (const std::size_t i : shaping_) {
       const Column& column = setup_.varied[i].column;
       settings.push_back({column.name, cell_text(column, inputs[i], run)});
     }
-    Files kept(&texts_);
-    return read_settings<Real>(settings, slots_, kept);
+    return settings;
   }
 
   [[nodiscard]] std::vector<const Cells*> numeric_columns(std::span<const Cells> inputs) const {
@@ -153,9 +187,10 @@ class ChainSimulation final : public Simulation {
 
   void run_rows(Runs& runs, const std::vector<std::size_t>& rows, std::span<const Output> outputs,
                 RecordWriter* writer) const {
-    std::optional<Parameters<Real>> base;
+    const std::vector<Setting> settings = shaped(runs.inputs, rows.front());
+    std::optional<Parameters<double>> base;
     try {
-      base = shaped(runs.inputs, rows.front());
+      base = read<double>(settings);
     } catch (const InputError& error) {
       for (const std::size_t row : rows) {
         write_failure(outputs, runs.outputs, row);
@@ -172,7 +207,7 @@ class ChainSimulation final : public Simulation {
     results.resize(rows.size(), outputs.size());
     const std::vector<const Cells*> numbers = numeric_columns(inputs);
     for (Failure& failure :
-         run_job(Job<Real>{*base, limits_, setup_.options, shown_, rows.size(), slots_, numbers,
+         run_job({*base, [&] { return read<Precise>(settings); }, limits_, setup_.options, shown_, rows.size(), slots_, numbers,
                            outputs, results.columns, runs.control, writer, rows.front()})) {
       failure.run = rows[failure.run];
       runs.failures.push_back(std::move(failure));
@@ -186,13 +221,14 @@ class ChainSimulation final : public Simulation {
   }
 
   Setup setup_;
-  Limits<Real> limits_;
+  Limits<double> limits_;
   std::vector<std::size_t> numeric_, shaping_;  // Indices into setup_.varied.
   std::vector<Slot> slots_;                     // One for each numeric_.
-  std::optional<Parameters<Real>> base_;        // If all runs have one shape.
-  Files::Texts texts_;
+  std::optional<Parameters<double>> base_;        // If all runs have one shape.
+  Files::Texts texts_;  // For other shapes, and for more precision.
   std::size_t shown_ = 0;
   Layout layout_;
+  std::vector<Output> outputs_;  // What stands in each of its outputs.
 };
 
 class ChainModel final : public Model {
@@ -201,8 +237,7 @@ class ChainModel final : public Model {
 
   [[nodiscard]] std::unique_ptr<Simulation> prepare(const Setup& setup,
                                                     Files& files) const override {
-    if (setup.options.digits > 0) return std::make_unique<ChainSimulation<Big>>(setup, files);
-    return std::make_unique<ChainSimulation<double>>(setup, files);
+    return std::make_unique<ChainSimulation>(setup, files);
   }
 };
 

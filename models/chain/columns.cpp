@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "models/chain/engine/happening.hpp"
+
 namespace carom::chain {
 namespace {
 
@@ -18,15 +20,30 @@ void add_numbered(std::vector<Column>& columns, char letter, std::size_t count,
 
 }  // namespace
 
-Layout make_layout(std::size_t shown) {
+Layout make_layout(const Contents& contents, std::vector<Output>& outputs) {
+  const std::size_t shown = contents.shown;
   Layout layout;
-  layout.outputs = {status_column(), {"t"}, {"collisions"}, {"collapse_time"}};
-  add_numbered(layout.outputs, 'x', shown);
-  add_numbered(layout.outputs, 'v', shown);
-  add(layout.outputs, {"energy", "momentum"});
+  const auto add_output = [&](Column column, Output output) {
+    layout.outputs.push_back(std::move(column));
+    outputs.push_back(output);
+  };
+  add_output(status_column(), {Output::status});
+  add_output({"t"}, {Output::t});
+  add_output({"collisions"}, {Output::collisions});
+  add_output({"collapse_time"}, {Output::collapse_time});
+  for (std::size_t i = 0; i < shown; ++i) add_output({fmt::format("x{}", i + 1)}, {Output::x, i});
+  for (std::size_t i = 0; i < shown; ++i) add_output({fmt::format("v{}", i + 1)}, {Output::v, i});
+  add_output({"energy"}, {Output::energy});
+  add_output({"momentum"}, {Output::momentum});
+  add_output({"verdict", {"exact", "proved", "presumed", "rounded"}}, {Output::verdict});
+  if (contents.closed) add_output({"pressure"}, {Output::pressure});
+  if (contents.heated) {
+    add_output({"left_heat"}, {Output::left_heat});
+    add_output({"right_heat"}, {Output::right_heat});
+  }
 
   std::vector<Column>& events = layout.records[Record::events];
-  events = {{"t"}, {"event", {"collision", "wall", "collapse"}}, {"i"}, {"j"}};
+  events = {{"t"}, {"event", happening_names()}, {"i"}, {"j"}};
   for (const std::string_view suffix : {"", "_before"}) {
     add_numbered(events, 'x', shown, suffix);
     add_numbered(events, 'v', shown, suffix);
@@ -53,14 +70,6 @@ Layout make_layout(std::size_t shown) {
   layout.plotted_in_sweep = "collisions";
   layout.plotted_in_sample = shown > 0 ? fmt::format("v{}", shown) : "energy";
   return layout;
-}
-
-Output output_at(std::size_t index, std::size_t shown) {
-  if (index < Output::x) return {static_cast<Output::Kind>(index)};
-  index -= Output::x;
-  if (index < shown) return {Output::x, index};
-  if (index < 2 * shown) return {Output::v, index - shown};
-  return {index == 2 * shown ? Output::energy : Output::momentum};
 }
 
 }  // namespace carom::chain

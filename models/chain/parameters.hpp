@@ -1,4 +1,4 @@
-// The parameters of one chain as numbers, and the start that they describe.
+// The parameters of one chain as numbers.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "kernel/laws/restitution.hpp"
 #include "kernel/numeric/scalar.hpp"
 
 namespace carom::chain {
@@ -16,10 +17,25 @@ namespace carom::chain {
 // clang-format off
 enum class Field {
   n, e, v0, mass, diameter, gap, velocity, position, spheres, left, right, e_wall, g, law, v_ref, tc,
+  boundary, length, floor_amplitude, floor_frequency, left_temperature, right_temperature, replica,
+  budget,
 };
 // clang-format on
 
+inline bool is_series(Field field) { return field >= Field::mass && field <= Field::position; }
+
 enum class Law { newton, cluster, viscoelastic, tc };
+
+/// `scale` is v_ref or tc, for the law that has it.
+template <class Number>
+Number restitution_by(Law law, const Number& e, const Number& scale,
+                      const Approach<Number>& approach) {
+  if (law == Law::viscoelastic) return ViscoelasticLaw<Number>{e, scale}(approach);
+  return law == Law::tc ? ContactTimeLaw<Number>{e, scale}(approach) : e;
+}
+
+/// The power of the speed in the law.
+inline double softening_of(Law law) { return law == Law::viscoelastic ? 0.2 : 0; }
 
 /// One number of the parameters.
 struct Slot {
@@ -65,9 +81,24 @@ struct Parameters {
   Real v0 = Real(1.0);
   Real g = Real(0.0);
   Real v_ref = Real(1.0);
-  std::optional<Real> e_wall, left, right, tc, first_centre;
+  Real budget = Real(250'000.0);
+  std::optional<Real> e_wall, left, right, tc, first_centre, length;
+  std::optional<Real> floor_amplitude, floor_frequency, left_temperature, right_temperature;
   Series<Real, Stored> mass, diameter, gap, velocity, position;
+  bool ring = false;
+  bool long_velocities = false;  ///< Typed so that two may differ, yet round to one number.
+  unsigned digits = 0;           ///< Of --digits.
+  std::uint64_t seed = 0;
+  std::uint64_t replica = 0;
 
+  [[nodiscard]] bool is_closed() const { return ring || (left && right); }
+  [[nodiscard]] bool is_heated() const { return left_temperature || right_temperature; }
+  [[nodiscard]] bool is_shaken() const {
+    return floor_amplitude && *floor_amplitude > 0 && *floor_frequency > 0;
+  }
+  [[nodiscard]] Real velocity_of(std::size_t sphere) const {
+    return velocity.at(sphere, sphere == 0 ? v0 : Real(0.0));
+  }
   [[nodiscard]] const Real& wall_restitution() const { return e_wall ? *e_wall : e; }
   [[nodiscard]] Real mass_of(std::size_t sphere) const { return mass.at(sphere, Real(1.0)); }
   [[nodiscard]] Real diameter_of(std::size_t sphere) const {
@@ -75,24 +106,46 @@ struct Parameters {
   }
   /// The distance between the centres of `sphere` and the next when they touch.
   [[nodiscard]] Real reach(std::size_t sphere) const {
-    return (diameter_of(sphere) + diameter_of(sphere + 1)) * Real(0.5);
+    return (diameter_of(sphere) + diameter_of(sphere + 1 < n ? sphere + 1 : 0)) * Real(0.5);
   }
 
   void set(const Slot& slot, const Real& value) {
+    if (Real* number = always_given(slot.field)) {
+      *number = value;
+    } else if (std::optional<Real>* other = optional(slot.field); other && !slot.element) {
+      *other = value;
+    } else if (is_series(slot.field)) {
+      series(slot.field).set(slot.element, value);
+    }
+  }
+
+  Real* always_given(Field field) {
     // clang-format off
-    switch (slot.field) {
-      case Field::e: e = value; break;
-      case Field::v0: v0 = value; break;
-      case Field::g: g = value; break;
-      case Field::v_ref: v_ref = value; break;
-      case Field::e_wall: e_wall = value; break;
-      case Field::left: left = value; break;
-      case Field::right: right = value; break;
-      case Field::tc: tc = value; break;
-      case Field::n: case Field::spheres: case Field::law: break;
-      default:
-        if (slot.field == Field::position && !slot.element) first_centre = value;
-        else series(slot.field).set(slot.element, value);
+    switch (field) {
+      case Field::e: return &e;
+      case Field::v0: return &v0;
+      case Field::g: return &g;
+      case Field::v_ref: return &v_ref;
+      case Field::budget: return &budget;
+      default: return nullptr;
+    }
+    // clang-format on
+  }
+
+  std::optional<Real>* optional(Field field) {
+    // clang-format off
+    switch (field) {
+      case Field::e_wall: return &e_wall;
+      case Field::left: return &left;
+      case Field::right: return &right;
+      case Field::tc: return &tc;
+      case Field::position: return &first_centre;
+      case Field::length: return &length;
+      case Field::floor_amplitude: return &floor_amplitude;
+      case Field::floor_frequency: return &floor_frequency;
+      case Field::left_temperature: return &left_temperature;
+      case Field::right_temperature: return &right_temperature;
+      default: return nullptr;
     }
     // clang-format on
   }
@@ -109,92 +162,22 @@ struct Parameters {
 template <class Lanes>
 Parameters<Lanes, double> broadcast(Parameters<double> from) {
   Parameters<Lanes, double> to;
-  const auto copy = [&](Field field, const std::optional<double>& value) {
-    if (value) to.set({field}, Lanes(*value));
-  };
   to.n = from.n;
   to.law = from.law;
-  copy(Field::e, from.e);
-  copy(Field::v0, from.v0);
-  copy(Field::g, from.g);
-  copy(Field::e_wall, from.e_wall);
-  copy(Field::left, from.left);
-  copy(Field::right, from.right);
-  copy(Field::position, from.first_centre);
-  for (const Field field :
-       {Field::mass, Field::diameter, Field::gap, Field::velocity, Field::position}) {
+  to.ring = from.ring;
+  to.long_velocities = from.long_velocities;
+  for (int i = 0; i <= static_cast<int>(Field::budget); ++i) {
+    const auto field = static_cast<Field>(i);
+    if (const double* number = from.always_given(field)) to.set({field}, Lanes(*number));
+    if (const std::optional<double>* number = from.optional(field); number && *number)
+      to.set({field}, Lanes(**number));
+    if (!is_series(field)) continue;
     const Series<double>& series = from.series(field);
-    copy(field, series.all);
+    if (series.all) to.set({field}, Lanes(*series.all));
     to.series(field).each = series.each;
     for (const auto& [element, value] : series.elements) to.set({field, element}, Lanes(value));
   }
   return to;
-}
-
-template <class Real>
-struct Sphere {
-  Real x;
-  Real v;
-  Real mass;
-  Real gap_before;  ///< Negative if it overlaps the sphere before. Zero for the first.
-};
-
-/// Calls visit(index, Sphere) for the spheres at the start, from left to right.
-template <class Real, class Stored, class Visit>
-void for_each_sphere(const Parameters<Real, Stored>& p, const Visit& visit) {
-  const Real zero(0.0);
-  const bool by_centres = p.position.each || !p.position.elements.empty();
-  Real spaced = p.first_centre ? *p.first_centre : zero;
-  Real x = p.position.at(0, spaced);
-  visit(std::size_t{0}, Sphere<Real>{x, p.velocity.at(0, p.v0), p.mass_of(0), zero});
-  for (std::size_t i = 1; i < p.n; ++i) {
-    const Real reach = p.reach(i - 1);
-    const Real previous = x;
-    Real gap = p.gap.at(i - 1, Real(1.0));
-    spaced = spaced + (reach + gap);
-    x = p.position.at(i, spaced);
-    if (by_centres) {
-      // Centres written in decimals, or by a run in doubles, touch only to rounding.
-      const Real size = abs(x) + abs(previous) + reach;
-      gap = (x - previous) - reach;
-      const auto touching = gap >= size * Real(-0x1p-50) && gap <= size * epsilon<Real>();
-      gap = select(touching, zero, gap);
-    }
-    visit(i, Sphere<Real>{x, p.velocity.at(i, zero), p.mass_of(i), gap});
-  }
-}
-
-/// The number in `slot`, if there is exactly one.
-template <class Real>
-std::optional<Real> value_of(Parameters<Real> p, const Slot& slot) {
-  // clang-format off
-  switch (slot.field) {
-    case Field::n: return Real(static_cast<double>(p.n));
-    case Field::e: return p.e;
-    case Field::v0: return p.v0;
-    case Field::g: return p.g;
-    case Field::v_ref: return p.v_ref;
-    case Field::e_wall: return p.wall_restitution();
-    case Field::left: return p.left;
-    case Field::right: return p.right;
-    case Field::tc: return p.tc;
-    case Field::spheres: case Field::law: return std::nullopt;
-    default: break;
-  }
-  // clang-format on
-  const Series<Real>& series = p.series(slot.field);
-  const std::size_t wanted = slot.element.value_or(0);
-  const bool uniform = !series.each && series.elements.empty() && slot.field != Field::velocity;
-  if (!slot.element && !uniform) return std::nullopt;
-  std::optional<Real> value;
-  for_each_sphere(p, [&](std::size_t i, const Sphere<Real>& sphere) {
-    if (i != wanted + (slot.field == Field::gap ? 1 : 0)) return;
-    value = slot.field == Field::gap        ? sphere.gap_before
-            : slot.field == Field::position ? sphere.x
-            : slot.field == Field::velocity ? sphere.v
-                                            : series.at(i, Real(1.0));
-  });
-  return value;
 }
 
 /// When a run stops.
@@ -202,6 +185,10 @@ template <class Real>
 struct Limits {
   std::optional<Real> until{};
   std::optional<std::uint64_t> max_events{};
+
+  [[nodiscard]] double most_events() const {
+    return max_events ? static_cast<double>(*max_events) : std::numeric_limits<double>::infinity();
+  }
 };
 
 }  // namespace carom::chain

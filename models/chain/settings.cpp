@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "kernel/numeric/big.hpp"
+#include "kernel/numeric/precise.hpp"
 #include "models/input/csv.hpp"
+#include "models/input/each.hpp"
 #include "models/input/error.hpp"
 #include "models/input/text.hpp"
 
@@ -12,16 +13,12 @@ namespace carom::chain {
 namespace {
 
 template <class Real>
-Real checked_number(Field field, std::string_view text) {
-  Real value = parse_number<Real>(text);
-  parameter_of(field).check(static_cast<double>(value));
-  return value;
-}
-
-template <class Real>
 class SettingsReader {
  public:
-  explicit SettingsReader(Files& files) : files_(files) {}
+  SettingsReader(const RunOptions& options, Files& files) : files_(files) {
+    result_.digits = options.digits;
+    result_.seed = options.seed;
+  }
 
   void read(const Setting& setting) {
     const Slot slot = slot_of(find_parameter(model_info().parameters, setting.name));
@@ -29,15 +26,25 @@ class SettingsReader {
     const std::string_view text = trim(setting.value);
     if (parameter.is_none(text)) return;
     if (slot.field == Field::spheres) return read_file(std::string(text));
-    at_place(fmt::format("{}={}", setting.name, excerpt(text)), [&] {
+    const std::string place = fmt::format("{}={}", setting.name, excerpt(text));
+    at_place(place, [&] {
       if (slot.field == Field::law) {
         claim(slot.field, parameter.name);
         result_.law = static_cast<Law>(parameter.word_index(text));
+      } else if (slot.field == Field::boundary) {
+        claim(slot.field, parameter.name);
+        result_.ring = parameter.word_index(text) == 1;
       } else if (text.starts_with('[')) {
         read_vector(slot, text);
+      } else if (const auto formula = formula_of_each(text)) {
+        check_takes_vector(slot);
+        claim(slot.field, parameter.name);
+        formulas_.push_back({slot.field, *formula, place});
       } else {
-        const Real value = checked_number<Real>(slot.field, text);
-        if (slot.field == Field::n) set_size(static_cast<std::size_t>(value), "n");
+        const Real value = number(slot.field, text);
+        const auto whole = [&] { return static_cast<std::uint64_t>(static_cast<double>(value)); };
+        if (slot.field == Field::n) set_size(whole(), "n");
+        if (slot.field == Field::replica) result_.replica = whole();
         set(slot, value);
       }
     });
@@ -49,6 +56,7 @@ class SettingsReader {
   }
 
   Parameters<Real> finish() {
+    for (const Formula& formula : formulas_) at_place(formula.place, [&] { evaluate(formula); });
     for (const Field field :
          {Field::mass, Field::diameter, Field::gap, Field::velocity, Field::position}) {
       const std::size_t size = result_.n - (field == Field::gap ? 1 : 0);
@@ -71,10 +79,79 @@ class SettingsReader {
         refuse("{} has no effect without law={}", source_[field], law);
     }
     if (result_.law == Law::tc && !result_.tc) refuse("law=tc needs the time tc, such as tc=1e-6");
+    check_ring();
+    if (!result_.ring) result_.length.reset();
+    check_walls();
     return std::move(result_);
   }
 
  private:
+  /// The expression of an each().
+  struct Formula {
+    Field field;
+    std::string_view text;
+    std::string place;
+  };
+
+  Real number(Field field, std::string_view text) {
+    Real value = parse_number<Real>(text);
+    parameter_of(field).check(static_cast<double>(value));
+    if (field == Field::velocity || field == Field::v0) {
+      // Numbers that are written as a double prints them differ unless their doubles are equal.
+      const bool as_printed = (plain_number(text) && text.size() <= 16) || text == fmt::format("{}", static_cast<double>(value));
+      result_.long_velocities = result_.long_velocities || !as_printed;
+    }
+    return value;
+  }
+
+  // A gap's formula also gives the gap that closes a ring.
+  void evaluate(const Formula& formula) {
+    std::vector<Real> values = values_of_each<Real>(
+        formula.text, result_.n, Random(result_, Random::each_body, static_cast<std::uint64_t>(formula.field)));
+    if (formula.field == Field::gap && (!result_.ring || result_.length)) values.pop_back();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto value = static_cast<double>(values[i]);
+      if (parameter_of(formula.field).admits(value)) continue;
+      at_place(fmt::format("at i = {}", i + 1), [&] { parameter_of(formula.field).check(value); });
+    }
+    result_.series(formula.field).each = std::make_shared<const std::vector<Real>>(std::move(values));
+  }
+
+  [[nodiscard]] bool given(Field field) const { return source_.contains(field); }
+
+  void check_ring() const {
+    if (!given(Field::boundary) && given(Field::length)) refuse("length has no effect without boundary=ring");
+    if (!result_.ring) return;
+    for (const Field field : {Field::left, Field::right, Field::e_wall}) {
+      if (given(field)) refuse("a ring has no walls, so it takes no {}", parameter_of(field).name);
+    }
+    if (result_.g > 0) refuse("a ring has no floor, so it takes no g");
+    const bool closed_by_gap = !result_.position.each && result_.position.elements.empty() &&
+                               (!result_.gap.each || result_.gap.each->size() == result_.n);
+    if (!result_.length && !closed_by_gap)
+      refuse("this ring needs its length, which sets the gap from sphere {} to sphere 1", result_.n);
+  }
+
+  void check_walls() const {
+    for (const auto& [field, needed] :
+         {std::pair{Field::floor_amplitude, Field::left}, {Field::floor_amplitude, Field::floor_frequency},
+          {Field::floor_frequency, Field::floor_amplitude}, {Field::left_temperature, Field::left},
+          {Field::right_temperature, Field::right}}) {
+      if (given(field) && !given(needed))
+        refuse("{} has no effect without {}", parameter_of(field).name, parameter_of(needed).name);
+    }
+    if (given(Field::floor_amplitude) && given(Field::left_temperature))
+      refuse("the left wall may move or be thermal, but not both");
+    const bool all_thermal = result_.is_heated() && given(Field::left) == given(Field::left_temperature) &&
+                             given(Field::right) == given(Field::right_temperature);
+    if (all_thermal && given(Field::e_wall)) refuse("e_wall has no effect on a thermal wall");
+  }
+
+  static void check_takes_vector(const Slot& slot) {
+    if (parameter_of(slot.field).kind != Parameter::Kind::numbers || slot.element)
+      refuse("it takes one number, not a vector");
+  }
+
   void claim(Field field, const std::string& source) {
     const auto [earlier, fresh] = source_.emplace(field, source);
     if (!fresh) {
@@ -101,15 +178,13 @@ class SettingsReader {
 
   void read_vector(const Slot& slot, std::string_view text) {
     const Parameter& parameter = parameter_of(slot.field);
-    if (parameter.kind != Parameter::Kind::numbers || slot.element) {
-      refuse("it takes one number, not a vector");
-    }
+    check_takes_vector(slot);
     if (!text.ends_with(']')) refuse("the vector has no closing ']'");
     std::vector<Real> values;
     for (const std::string_view item :
          split_outside_brackets(text.substr(1, text.size() - 2), ',')) {
       values.push_back(at_place(fmt::format("element {}", values.size() + 1),
-                                [&] { return checked_number<Real>(slot.field, item); }));
+                                [&] { return number(slot.field, item); }));
     }
     set_vector(slot.field, std::move(values), parameter.name);
   }
@@ -126,7 +201,7 @@ class SettingsReader {
     while (csv.next()) {
       for (std::size_t i = 0; i < columns.size(); ++i) {
         try {
-          columns[i].push_back(checked_number<Real>(fields.at(csv.columns()[i]), csv.cell(i)));
+          columns[i].push_back(number(fields.at(csv.columns()[i]), csv.cell(i)));
         } catch (const InputError& error) {
           refuse("{}: {}", csv.place(i), error.what());
         }
@@ -141,20 +216,21 @@ class SettingsReader {
   Parameters<Real> result_;
   std::map<Field, std::string> source_;
   std::string size_source_;
+  std::vector<Formula> formulas_;
 };
 
 }  // namespace
 
 template <class Real>
 Parameters<Real> read_settings(std::span<const Setting> settings, std::span<const Slot> varied,
-                               Files& files) {
-  SettingsReader<Real> reader(files);
+                               const RunOptions& options, Files& files) {
+  SettingsReader<Real> reader(options, files);
   for (const Setting& setting : settings) reader.read(setting);
   for (const Slot& slot : varied) reader.set(slot, Real(1.0));
   return reader.finish();
 }
 
-template Parameters<double> read_settings(std::span<const Setting>, std::span<const Slot>, Files&);
-template Parameters<Big> read_settings(std::span<const Setting>, std::span<const Slot>, Files&);
+template Parameters<double> read_settings(std::span<const Setting>, std::span<const Slot>, const RunOptions&, Files&);
+template Parameters<Precise> read_settings(std::span<const Setting>, std::span<const Slot>, const RunOptions&, Files&);
 
 }  // namespace carom::chain

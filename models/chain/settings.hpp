@@ -20,9 +20,9 @@ inline const Parameter& parameter_of(Field field) {
 }
 
 /// Reads and checks `settings`. The `varied` numbers count as given, and each run sets them.
-/// Real is double or Big. Throws InputError.
+/// Real is double or Precise. Throws InputError.
 template <class Real>
 Parameters<Real> read_settings(std::span<const Setting> settings, std::span<const Slot> varied,
-                               Files& files);
+                               const RunOptions& options, Files& files);
 
 }  // namespace carom::chain

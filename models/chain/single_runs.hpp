@@ -1,103 +1,75 @@
 // The runs of a job, one at a time.
+//
+// A run starts in doubles: as a plain run while it can, and then in the general engine. If its order
+// of collisions is in doubt, it starts again with more bits until there is none. That goes on up to
+// its first collapse or the end of the budget, and doubles take it from there.
 #pragma once
 
-#include <memory>
+#include <map>
+#include <optional>
 
-#include "models/chain/admission.hpp"
 #include "models/chain/job.hpp"
-#include "models/chain/recording.hpp"
-#include "models/chain/settings.hpp"
+#include "models/chain/plain/plain_run.hpp"
 
 namespace carom::chain {
 
-template <class Real>
-Parameters<Real> admitted_parameters(const Job<Real>& job, std::size_t run) {
-  Parameters<Real> parameters = job.base;
-  for (std::size_t i = 0; i < job.slots.size(); ++i) {
-    parameter_of(job.slots[i].field).check(job.inputs[i]->values[run]);
-    parameters.set(job.slots[i], read_cell<Real>(*job.inputs[i], run));
-  }
-  check_start(parameters, job.limits);
-  return parameters;
-}
+class Recording;
 
-/// A run of a job, with the parameters that it refers to.
-template <class Real>
-struct Member {
-  Member(const Job<Real>& job, std::size_t number)
-      : index(number),
-        parameters(admitted_parameters(job, number)),
-        run(parameters, job.limits, job.control) {}
-
-  std::size_t index;
-  Parameters<Real> parameters;
-  Run<Real> run;
-};
-
-template <class Real>
 class SingleRuns {
  public:
-  explicit SingleRuns(const Job<Real>& job) : job_(job) {}
+  explicit SingleRuns(const Job& job)
+      : job_(job), needs_(job.outputs), parameters_(job.base), start_varies_(job.start_varies()) {}
 
-  void run(std::size_t index) {
-    attempt(index, [&] {
-      Member<Real> member(job_, index);
-      if (job_.records != nullptr) {
-        job_.records->begin_run(job_.first_run + index);
-        Recording<Real>(member.run, job_.options, job_.shown, *job_.records).run();
-      }
-      while (member.run.has_next()) member.run.step();
-      write_row(member);
-    });
-  }
+  void run(std::size_t index);
+  /// For a run that has stopped being plain on the lanes. `fields` are those of its PlainChain.
+  void go_on(std::size_t index, std::span<const double> fields);
+  /// For a run that has ended in doubt on the lanes, and has its row.
+  void settle(std::size_t index, double collisions);
 
-  /// Calls `action`, and turns its error into a failure of the run.
-  template <class Action>
-  void attempt(std::size_t index, const Action& action) {
-    job_.control.check();
-    try {
-      return action();
-    } catch (const InputError& error) {
-      failures_.push_back({index, missing, error.what()});
-    } catch (const RunFailure& error) {
-      failures_.push_back({index, error.time(), error.what()});
-    }
-    write_failure(job_.outputs, job_.results, index);
-  }
-
-  void write_row(const Member<Real>& member) {
-    const Run<Real>& run = member.run;
-    const auto is_state = [](const Output& output) { return output.kind >= Output::x; };
-    if (std::ranges::any_of(job_.outputs, is_state)) end_.take(run, run.end_time(), job_.shown);
-    for (std::size_t i = 0; i < job_.outputs.size(); ++i) {
-      const auto put = [&](const auto& value) {
-        write_cell(job_.results[i], member.index, value, job_.options.digits);
-      };
-      const auto [kind, sphere] = job_.outputs[i];
-      // clang-format off
-      switch (kind) {
-        case Output::status: put(static_cast<double>(run.at_limit() ? Status::limit : Status::done)); break;
-        case Output::t: put(run.end_time()); break;
-        case Output::collisions: put(run.collisions()); break;
-        case Output::collapse_time: put(run.collapse_time().value_or(Real(missing))); break;
-        case Output::x: put(end_.of(sphere, &Sphere<Real>::x)); break;
-        case Output::v: put(end_.of(sphere, &Sphere<Real>::v)); break;
-        case Output::energy: put(end_.energy); break;
-        case Output::momentum: put(end_.momentum); break;
-      }
-      // clang-format on
-    }
-  }
-
-  std::vector<Failure> take_failures() {
-    std::ranges::sort(failures_, {}, &Failure::run);
-    return std::move(failures_);
-  }
+  std::vector<Failure> take_failures();
 
  private:
-  const Job<Real>& job_;
-  Snapshot<Real> end_;
+  /// How far to take a run.
+  enum class Pass {
+    scout,   ///< Only until its precision is known.
+    row,     ///< To its end, unless it needs more precision.
+    record,  ///< To its end, at a precision that a scout has found.
+  };
+
+  template <class Action>
+  void attempt(std::size_t index, const Action& action);
+  bool begin_plain();
+  void run_to_row(Pass pass);
+  /// These two say whether the run needs more precision.
+  bool run_in_doubles(Pass pass, bool plain);
+  bool run_generally(Pass pass, const Midway* from);
+  void rerun(Pass pass);
+  template <class MayRaise>
+  bool run_precisely(Pass pass, const MayRaise& may_raise);
+  Parameters<Precise> precise_parameters();
+
+  template <class AnyRun, class Stop>
+  bool follow(AnyRun& run, const Stop& stop);
+  template <class AnyRun>
+  void finish(AnyRun& run);
+  template <class Real>
+  void write_row(const Ending<Real>& ending);
+  void say_rounded() const;
+
+  const Job& job_;
+  Needs needs_;
+  Parameters<double> parameters_;
+  PlainRun plain_{parameters_, job_.limits, job_.control};
+  std::map<long, Parameters<Precise>> precise_bases_;
   std::vector<Failure> failures_;
+  bool start_varies_;
+  bool start_is_read_ = false;
+
+  // Of the present run.
+  std::size_t index_ = 0;
+  double paced_ = 0;
+  long bits_ = 0;  // 0 for doubles.
+  Recording* recording_ = nullptr;
 };
 
 }  // namespace carom::chain

@@ -19,7 +19,8 @@ class _Info(TypedDict):
     name: str
     description: str
     source: str
-    parameters: list[tuple[str, str, str, str, bool]]  # The last says whether it names a file.
+    # The last two say whether it names a file, and whether it takes a vector.
+    parameters: list[tuple[str, str, str, str, bool, bool]]
     outputs: list[tuple[str, str, str]]
     records: list[str]
 

@@ -36,6 +36,7 @@ class Model:
         self._core = _core.Model(name, texts)
         info = self._core.info()
         self._takes_file = {p[0]: p[4] for p in info["parameters"]}
+        self._vectors = frozenset(p[0] for p in info["parameters"] if p[5])
         self.name = info["name"]
         self.description = info["description"]
         #: The text of the model file. Empty for a model that is written in C++.
@@ -75,9 +76,10 @@ class Model:
         return self._study("sweep", parameters, keywords)
 
     def solve(self, parameters: Mapping[str, Any] | None = None, /, **keywords: Any) -> Rows:
-        """A row for each root of `target`, in the range of the parameter that is a tuple.
+        """A row for each root of `target`, or each change of `edge`, along one parameter.
 
-        The tuple is `(FROM, TO)`, or `(FROM, TO, COUNT)` to set the points of the scan.
+        That parameter is a tuple: `(FROM, TO)`, or `(FROM, TO, COUNT)` to set the points of the
+        scan. It solves for each value of any other that is a list, unless that list is one vector.
         """
         return self._study("solve", parameters, keywords)
 
@@ -88,7 +90,7 @@ class Model:
     def _study(
         self, kind: str, parameters: Mapping[str, Any] | None, keywords: dict[str, Any]
     ) -> Rows:
-        order = Order(kind, self._takes_file, parameters, keywords)
+        order = Order(kind, self._takes_file, parameters, keywords, self._vectors)
         tables, notes, _ = order.carry_out(self._core, order.records)
         rows = Rows(table_of(tables.pop("rows")))
         rows.notes = notes

@@ -16,7 +16,9 @@ _OPTIONS = {name.replace("-", "_") + mark: name for name in _NAMES for mark in (
 class Order:
     """A study as text and arrays. That of a run has text alone, so it can be repeated exactly."""
 
-    __slots__ = "kind", "settings", "options", "cases", "records", "texts", "quiet", "progress"
+    __slots__ = (
+        "kind", "settings", "options", "cases", "records", "texts", "quiet", "progress", "_vectors",
+    )
 
     def __init__(
         self,
@@ -24,8 +26,10 @@ class Order:
         takes_file: Mapping[str, bool],
         parameters: Mapping[str, Any] | None,
         keywords: dict[str, Any],
+        vectors: frozenset[str] = frozenset(),
     ) -> None:
-        """`takes_file` has each parameter of the model."""
+        """`takes_file` has each parameter of the model, and `vectors` those that take a vector."""
+        self._vectors = vectors
         self.kind = kind
         self.settings: list[tuple[str, str | list[str] | Array]] = []
         self.options: list[tuple[str, str]] = []
@@ -73,12 +77,15 @@ class Order:
 
     def _check_solve(self, takes_file: Mapping[str, bool]) -> None:
         ranges = [name for name, text in self.settings if ":" in text and not takes_file.get(name)]
-        if len(ranges) != 1:
+        if not ranges:
             raise _core.InputError(
                 "solve takes one range, as a tuple such as e=(0.3, 1); a vector is a list"
             )
-        if "target" in takes_file and "target" not in dict(self.options):
-            raise _core.InputError("target is a parameter of this model: give target_='A = B'")
+        for name, example in (("target", "A = B"), ("edge", "A > B")):
+            if name in takes_file and not {"target", "edge"} & dict(self.options).keys():
+                raise _core.InputError(
+                    f"{name} is a parameter of this model: give {name}_='{example}'"
+                )
 
     def _set(self, name: str, value: Any, is_file: bool) -> None:
         setting: str | list[str] | Array
@@ -90,11 +97,17 @@ class Order:
                 setting = setting[0]
         elif self.kind == "solve" and isinstance(value, tuple):
             setting = ":".join(text_of(name, part) for part in value)
+        elif self.kind == "solve" and is_sequence(value) and self._is_list(name, value):
+            setting = ",".join(text_of(name, each) for each in value)
         elif is_file:
             setting = self._file_of(name, value)
         else:
             setting = text_of(name, value)
         self.settings.append((name, setting))
+
+    def _is_list(self, name: str, values: Any) -> bool:
+        """Whether a sequence in a solve has values to solve for in turn, and is not one vector."""
+        return name not in self._vectors or any(map(is_sequence, values))
 
     def _list_of(self, name: str, values: Any, is_file: bool = False) -> list[str] | Array:
         if is_file:
@@ -136,6 +149,8 @@ class Order:
             raise TypeError("cases takes a path, or columns such as {'e': [0.5, 0.6]}")
         elif option == "target" and not isinstance(value, str):
             raise TypeError("target takes an equation as text, such as 'v4 = v0/2'")
+        elif option == "edge" and not isinstance(value, str):
+            raise TypeError("edge takes a condition as text, such as 'collisions == inf'")
         elif is_sequence(value):
             raise TypeError(f"{option} takes one value: it is an option, and cannot be varied")
         else:

@@ -26,6 +26,10 @@ TEST_CASE("the Galperin script meets every expectation", "[.slow]") {
   CHECK(Shell().run("carom script $SOURCE/experiments/scripts/galperin.toml").status == 0);
 }
 
+TEST_CASE("the script of the thresholds meets every expectation", "[.slow]") {
+  CHECK(Shell().run("carom script $SOURCE/experiments/scripts/thresholds.toml").status == 0);
+}
+
 TEST_CASE("the scripts of the spheres meet every expectation", "[.slow]") {
   const std::string name = GENERATE("equation-of-state", "cooling", "vibrated-layer");
   CHECK(Shell().run("carom script $SOURCE/experiments/scripts/" + name + ".toml").status == 0);

@@ -63,6 +63,39 @@ TEST_CASE("solve finds close and double roots and names a jump") {
   CHECK(study("solve chain e=0.3:1 --target 1/(e-0.5001)=0").rows.table.rows == 0);
 }
 
+TEST_CASE("solve finds an edge for each value of a list") {
+  const Result result = study("solve chain n=3,4 e=0.01:1 --edge collisions==inf");
+  REQUIRE(result.rows["n"] == Values{3, 4});
+  CHECK_THAT(result("e", 0), near(7 - 4 * std::numbers::sqrt3, 1e-9));
+  CHECK_THAT(result("e", 1), near(3 - 2 * std::numbers::sqrt2, 1e-9));
+  CHECK(result("collisions", 1) == infinity);
+  const Result words = study("solve chain e=0.1:1:5 --edge verdict==exact --within 1e-3");
+  CHECK_THAT(words("e"), near(3 - 2 * std::numbers::sqrt2, 1e-3));
+  const Result both = study("solve chain e=0.3:1:30 --edge abs(v4-0.5)<0.1");
+  REQUIRE(both.rows.table.rows == 2);
+  CHECK_THAT(both("e", 1), near(2 * std::cbrt(0.6) - 1, 1e-9));
+  CHECK_THROWS_WITH(study("solve chain e=0:1 --edge v4"), contains("a condition"));
+}
+
+TEST_CASE("solve takes lists for any model, and names the values with no root") {
+  const Result result = study("solve chain e=0.3:1:20 v0=1,2,0.1 --target v4=0.7");
+  REQUIRE(result.rows["v0"] == Values{1, 2});
+  CHECK_THAT(result("e", 1), near(2 * std::cbrt(0.35) - 1, 1e-15));
+  CHECK(result.outcome.failed);
+  CHECK_THAT(result.notes, contains("with v0=0.1, no root"));
+  // A ball dropped from 1 first lands at sqrt(2/g).
+  const Result ball = study("solve ball g=1:20:8 h0=1,2 --until 0.6 --edge events>0");
+  CHECK_THAT(ball("g", 1), near(2 * 2 / 0.36, 1e-8));
+}
+
+TEST_CASE("hazard: solving across a threshold") {
+  CHECK_THAT(study("solve chain e=0:1 --target collapse_time=9")("e"), near(0.169184, 1e-6));
+  CHECK_THAT(study("solve chain n=3 e=0.9:0.01 --target 1/collisions=0")("e"),
+             near(7 - 4 * std::numbers::sqrt3, 1e-9));
+  CHECK_THAT(study("solve chain e=0.3:1 --target abs(v4-0.5)=0")("e"), near(std::cbrt(4.0) - 1, 1e-14));
+  CHECK_THAT(study("solve chain e=0.1:1:20 --target collisions=1e9").notes, contains("jumped"));
+}
+
 TEST_CASE("sample gives the moments of the C12 study") {
   const Result result = study("sample chain e=normal(0.5,0.05) --runs 200000 --columns v4");
   const auto statistic = [&](const char* name) { return result.summary[name].at(0); };

@@ -69,7 +69,7 @@ struct Bouncer {
   [[nodiscard]] System system() const {
     const Formula free = acceleration();
     const Formula rebound = 0 - restitution * second;
-    const Formula excess = rebound - 1e-3 * call(Op::abs, free) - 1e-5;
+    const Formula excess = rebound - 1e-3 * Formula(Op::max, {0, 0 - free}) - 1e-5;
     return {{gap, speed},
             {{second, free}, {0, 0}},
             {{0 - first, false, excess, {{0, 0}, {1, rebound}}, flying},

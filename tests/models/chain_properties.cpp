@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "kernel/numeric/big.hpp"
 #include "models/chain/engine/run.hpp"
 #include "models/chain/settings.hpp"
+#include "tests/models/chain_oracle.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/studies.hpp"
 
@@ -45,35 +45,6 @@ struct Ending {
   std::vector<double> v;
 };
 
-/// The textbook loop on absolute velocities, in 600 digits. It gives up after `most` collisions.
-Ending textbook(const RandomChain& chain, double most) {
-  use_digits(600);
-  std::vector<Big> v(chain.velocity.begin(), chain.velocity.end());
-  std::vector<Big> gap(chain.gap.begin(), chain.gap.end());
-  Big t(0);
-  Ending ending;
-  for (; ending.collisions < most; ++ending.collisions) {
-    std::optional<Big> flight;
-    std::size_t hit = 0;
-    for (std::size_t j = 0; j < gap.size(); ++j) {
-      if (v[j] <= v[j + 1] || (flight && gap[j] / (v[j] - v[j + 1]) >= *flight)) continue;
-      flight = gap[j] / (v[j] - v[j + 1]);
-      hit = j;
-    }
-    if (!flight) break;
-    for (std::size_t j = 0; j < gap.size(); ++j) gap[j] -= *flight * (v[j] - v[j + 1]);
-    gap[hit] = 0;
-    t += *flight;
-    const Big impulse =
-        (1 + Big(chain.e)) * (v[hit] - v[hit + 1]) / (Big(chain.mass[hit]) + chain.mass[hit + 1]);
-    v[hit] -= impulse * chain.mass[hit + 1];
-    v[hit + 1] += impulse * chain.mass[hit];
-  }
-  ending.t = static_cast<double>(t);
-  for (const Big& velocity : v) ending.v.push_back(static_cast<double>(velocity));
-  return ending;
-}
-
 Ending ending_of(const Result& result) {
   return {result("collisions"), result("t"), result.bodies["v"]};
 }
@@ -86,7 +57,7 @@ Ending on_calendar(const RandomChain& chain) {
   parameters.velocity.each = std::make_shared<std::vector<double>>(chain.velocity);
   parameters.gap.each = std::make_shared<std::vector<double>>(chain.gap);
   Control control;
-  chain::Run<double> run(parameters, {}, control, chain::Scheduling::calendar);
+  chain::Run<double> run(parameters, {}, control, nullptr, chain::Scheduling::calendar);
   while (run.has_next()) run.step();
   Ending ending{run.collisions(), run.time(), {}};
   run.read(run.time(),
@@ -104,9 +75,9 @@ void check_against_textbook(std::uint64_t seeds, std::size_t most_spheres) {
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     const RandomChain chain(seed, 2, most_spheres);
     CAPTURE(chain.run());
-    const Ending expected = textbook(chain, most);
-    if (expected.collisions < most) {
-      require_same(ending_of(study(chain.run() + " --final")), expected, 1e-13);
+    const OracleEnding expected = with_digits({chain.mass, chain.velocity, chain.gap, chain.e}, 600, most);
+    if (expected.ended) {
+      require_same(ending_of(study(chain.run() + " --final")), {expected.collisions, 0, expected.v}, 1e-13);
     } else {
       const Result result = study(chain.run() + " --max-events 200");
       const double reached = result("collisions") == most ? result("t") : result("collapse_time");
@@ -191,6 +162,15 @@ TEST_CASE("every SIMD width and thread count gives the same bits") {
                                     "sweep chain mass.2=0.001:5000:9:log gap=0,1 e=0.3:1:20",
                                     "sample chain e=uniform(0.15,1.05) mass.3=lognormal(0,1)",
                                     "sample chain e=uniform(0.3,1) position.2=uniform(0.9,3)",
+                                    "sweep chain e=0.3:1:200 left=1 right=1 --until 20",
+                                    "sweep chain e=0.5:1:100 boundary=ring n=2,3,7 --until 30",
+                                    "sweep chain e=0.83:1:100 left=1 g=1 --until 10",
+                                    "sweep chain g=0:2:60 e=0.95 left=1 right=0.5 v0=3 --until 9",
+                                    "sweep chain e=0.1:1:300 law=viscoelastic,cluster,tc tc=0.3 mass.2=2",
+                                    "sweep chain e=0.3:1:70 law=cluster n=6 gap.2=0,1 gap.4=0",
+                                    "sweep chain e=0.3:1:70 velocity=[1,0,-1],[1,0,0,-1]",
+                                    "sweep chain e=0.93:1:40 n=20,64,70",
+                                    "sweep chain n=5 e=0.2596:0.261:12",
                                     "sweep chain v0=1e-200:1e100:300:log e=0.2"};
   for (std::size_t n = 2; n <= 16; ++n) {
     const std::string chain = RandomChain(n, n, n).settings();

@@ -26,6 +26,9 @@ def test_c12_has_its_published_answers():
     # Three impacts each pass on (1 + e)/2 of the speed.
     roots = chain.solve(e=(0.3, 1), target="v4 = v0/2")
     assert roots["e"] == pytest.approx([2 ** (2 / 3) - 1], abs=1e-14)
+    edges = chain.solve(n=[3, 4], e=(0.01, 1), edge="collisions == inf", within=1e-6)
+    assert list(edges["e"]) == pytest.approx([7 - 4 * 3**0.5, 3 - 2 * 2**0.5], abs=1e-6)
+    assert len(chain.solve(mass=[1, 1, 1], e=(0.3, 1), target="v3 = 0.5")["e"]) == 1
     assert len(chain.solve(e=(0.3, 1, 11), target="v4 = v0/2").scan["e"]) == 11
 
 

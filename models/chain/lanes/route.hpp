@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <span>
 
+#include "models/chain/plain/plain_chain.hpp"
+
 namespace carom::chain {
 
 /// The order of the collisions in one short run. Its neighbours in a sweep nearly always have the
@@ -44,6 +46,85 @@ class Route {
   unsigned misses_ = 0;
   unsigned rest_ = 0;
   bool noting_ = false;
+};
+
+/// Takes fresh runs along a route to their end, with no masks and no errors. It is for an open
+/// chain without gravity, where no impact makes an error larger. So one bound serves for all.
+template <class Lanes, std::size_t Count>
+class RouteFollower {
+ public:
+  RouteFollower(PlainChain<Lanes>& chain, const PlainStart<Lanes>& start)
+      : chain_(chain),
+        start_(start),
+        links_(chain.links.data(), chain.shape.links),
+        least_gap_(start.gap_scale),
+        least_speed_(start.speed_scale) {}
+
+  /// Says whether every run took the route, so clearly that PlainChain::collide would have had no
+  /// doubt. The bits are then the same too.
+  bool follow(std::span<const std::uint8_t> route) {
+    const Lanes zero(0.0);
+    Lanes elapsed = zero;
+    unsigned steps = 0;
+    for (const std::size_t j : route) {
+      elapsed = elapsed + step_at(j);
+      if (++steps % stretch != 0) continue;
+      const Time<Lanes> now = chain_.stretch_start() + elapsed;
+      if (any(elapsed <= now.value() * Lanes(chain_.standstill))) return false;
+      chain_.clock = now.value();
+      chain_.clock_remainder = now.remainder();
+      elapsed = zero;
+    }
+    for (const Link<Lanes>& link : links_) least_speed_ = smaller(link.rate, least_speed_);
+    chain_.elapsed = elapsed;
+    chain_.collisions = Lanes(static_cast<double>(steps));
+
+    const Lanes& speed = start_.speed_scale;
+    const Lanes growth = start_.unevenness * start_.unevenness *
+                         Lanes(4 * double_disturbance * static_cast<double>((steps + 8) * chain_.shape.n));
+    const Lanes error = growth * speed * multiply_add(chain_.clock + elapsed, speed, start_.gap_scale);
+    return !any(!(least_speed_ > zero && least_gap_ * least_speed_ > error));
+  }
+
+ private:
+  // A constant index in each branch lets the links stay in registers.
+  Lanes step_at(std::size_t j) {
+    if constexpr (Count == std::dynamic_extent) {
+      return step(j);
+    } else {
+      static_assert(Count == 2 || Count == 3);
+      if (j == 0) return step(0);
+      return j == 1 ? step(1) : step(Count - 1);
+    }
+  }
+
+  Lanes step(std::size_t j) {
+    const Lanes zero(0.0);
+    const Lanes rate = links_[j].rate;
+    Step<Lanes> step{closing_time(links_[j].gap, rate), zero, {zero, zero}, {zero, zero}};
+    least_speed_ = smaller(-rate, least_speed_);
+    Lanes age = zero;
+    if (chain_.shape.law == Law::tc) {
+      age = chain_.take_age(chain_.index(j), step).time;
+      least_gap_ = smaller(abs(age - chain_.law_scale) * start_.speed_scale, least_gap_);
+    }
+    step.blow = Blow<Lanes>::of(rate, chain_.restitution(chain_.index(j), rate, age));
+    for (std::size_t i = 0; i < links_.size(); ++i) {
+      if (i == j) continue;
+      fly<false>(links_[i], step);
+      least_gap_ = smaller(links_[i].gap, least_gap_);
+    }
+    strike<false>(links_, j, false, step);
+    for_each_neighbour<Lanes>(links_.size(), j, false, [&](std::size_t i, auto /*share*/) {
+      least_speed_ = smaller(abs(links_[i].rate), least_speed_);
+    });
+    return step.flight;
+  }
+
+  PlainChain<Lanes>& chain_;
+  const PlainStart<Lanes>& start_;
+  std::span<Link<Lanes>, Count> links_;
+  Lanes least_gap_, least_speed_;
 };
 
 }  // namespace carom::chain
