@@ -12,7 +12,106 @@ constexpr double never = std::numeric_limits<double>::infinity();
 
 double flight(double gap, double closing) { return closing > 0 ? gap / closing : never; }
 
+class TextbookChain {
+ public:
+  explicit TextbookChain(const ChainLoop& chain)
+      : chain_(chain),
+        n_(chain.spheres),
+        first_(chain.floor ? 0 : 1),
+        last_(chain.ceiling || chain.ring ? n_ : n_ - 1),
+        v_(n_ + 2),
+        gap_(n_ + 1),
+        struck_(n_ + 2) {}
+
+  double run(double e, std::vector<double>* events) {
+    std::ranges::fill(v_, 0);
+    std::ranges::fill(gap_, 1);
+    std::ranges::fill(struck_, -never);
+    v_[1] = 1;
+    t_ = origin_ = 0;
+    for (double count = 0;; ++count) {
+      if (chain_.ring) v_[n_ + 1] = v_[1];
+      double first = never;
+      std::size_t hit = 0;
+      for (std::size_t j = first_; j <= last_; ++j) {
+        const double time = j == 0 && chain_.g > 0 ? fall() : flight(gap_[j], v_[j] - v_[j + 1]);
+        if (time < first) {
+          first = time;
+          hit = j;
+        }
+      }
+      if (t_ + first > chain_.until) return count;
+      fly(first);
+      if (events != nullptr) events->insert(events->end(), {t_, 0, 1.0 * hit, hit + 1.0});
+      if (events != nullptr) list_spheres(*events);
+      strike(hit, e);
+      if (events != nullptr) list_spheres(*events);
+    }
+  }
+
+  [[nodiscard]] double last_velocity() const { return v_[n_]; }
+
+ private:
+  [[nodiscard]] double fall() const {
+    return (v_[1] + std::sqrt(v_[1] * v_[1] + 2 * chain_.g * gap_[0])) / chain_.g;
+  }
+
+  void fly(double time) {
+    t_ += time;
+    origin_ += time * v_[1];
+    if (chain_.g > 0) gap_[0] -= chain_.g * time * time / 2;
+    for (std::size_t j = first_; j <= last_; ++j)
+      gap_[j] = std::max(0.0, gap_[j] - time * (v_[j] - v_[j + 1]));
+    for (std::size_t i = 1; chain_.g > 0 && i <= n_; ++i) v_[i] -= chain_.g * time;
+  }
+
+  void strike(std::size_t j, double e) {
+    const std::size_t k = chain_.ring && j == n_ ? 1 : j + 1;
+    const double closing = v_[j] - v_[k];
+    if (chain_.law == ChainLoop::Law::viscoelastic)
+      e = 1 / (1 + (1 / e - 1) * std::pow(closing, 0.2));
+    if (chain_.law == ChainLoop::Law::tc) {
+      if (t_ - std::max(struck_[j], struck_[k]) < chain_.tc) e = 1;
+      struck_[j] = struck_[k] = t_;
+    }
+    gap_[j] = 0;
+    std::size_t begin = j;
+    std::size_t end = k;
+    if (chain_.law == ChainLoop::Law::cluster) {
+      while (begin > 1 && gap_[begin - 1] == 0 && v_[begin - 1] == v_[j]) --begin;
+      while (end < n_ && gap_[end] == 0 && v_[end + 1] == v_[k]) ++end;
+    }
+    const auto left = static_cast<double>(j + 1 - begin);
+    const auto right = static_cast<double>(end + 1 - k);
+    const double share = j == 0 ? 0 : k > n_ ? 1 : right / (left + right);
+    for (std::size_t i = begin; i <= j; ++i) v_[i] -= (1 + e) * closing * share;
+    for (std::size_t i = k; i <= end; ++i) v_[i] += (1 + e) * closing * (1 - share);
+  }
+
+  void list_spheres(std::vector<double>& events) const {
+    double x = origin_;
+    for (std::size_t i = 1; i <= n_; x += 1 + gap_[i++]) events.push_back(x);
+    events.insert(events.end(), v_.begin() + 1, v_.end() - 1);
+  }
+
+  const ChainLoop& chain_;
+  std::size_t n_, first_, last_;
+  std::vector<double> v_, gap_, struck_;
+  double t_ = 0;
+  double origin_ = 0;
+};
+
 }  // namespace
+
+void any_chain(const ChainLoop& chain, const double* e, std::size_t runs, double* collisions,
+               double* last_velocity, std::vector<double>* events) {
+  TextbookChain loop(chain);
+  for (std::size_t run = 0; run < runs; ++run) {
+    if (events != nullptr) events->clear();
+    collisions[run] = loop.run(e[run], events);
+    last_velocity[run] = loop.last_velocity();
+  }
+}
 
 void four_equal_spheres(const double* e, std::size_t runs, double* collisions,
                         double* last_velocity) {

@@ -54,7 +54,9 @@ void chain_processes() {
   heading("Whole commands, on all cores");
   report_figure("run chain", 1e3 * race({[] { run_carom("run chain"); }}, 20)[0], "ms", 10);
   report_figure("sweep chain e=0:1:1000000, as CSV",
-                run_carom("sweep chain e=0:1:1000000 -o /dev/null").seconds, "s", 10);
+                run_carom("sweep chain e=0:1:1000000 -o /dev/null").seconds, "s", 3);
+  report_figure("the edges of 3 and 4 spheres",
+                run_carom("solve chain n=3,4 e=0.01:1 --edge 'collisions == inf'").seconds, "s", 1);
   report_figure("Galperin's 31415926 collisions",
                 run_carom("run chain 'mass=[1,100^7]' 'velocity=[0,-1]' left=1 e=1").seconds, "s");
   const ProcessCost sample = run_carom("sample chain 'e=normal(0.5,0.05)' -n 1e8");

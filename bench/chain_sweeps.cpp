@@ -1,5 +1,6 @@
 // Sweeps of short chains, each against a scalar loop that gives the same columns.
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include <fmt/format.h>
@@ -12,18 +13,30 @@
 namespace carom::bench {
 namespace {
 
-// The steps that carom takes to reach a verdict on a collapse of four spheres.
+// Where the loops give up on a collapse.
 constexpr std::uint64_t steps_of_a_verdict = 4096;
+
+/// Takes records, and keeps none.
+class Discarder final : public Recorder {
+ public:
+  void record(Record /*kind*/, std::size_t /*run*/, const Table& /*rows*/) override {}
+};
 
 /// A sweep over e through the Model interface, in blocks as the studies make them.
 class Sweep {
  public:
-  Sweep(const std::vector<double>& e, const std::vector<double>& mass, Simd level) {
+  Sweep(const std::vector<double>& e, const std::vector<double>& mass, Simd level)
+      : Sweep(e, {{"mass", fmt::format("[{}]", fmt::join(mass, ","))}}, mass.size(),
+              {.simd = level}) {}
+
+  Sweep(const std::vector<double>& e, std::vector<Setting> settings, std::size_t spheres,
+        const RunOptions& options)
+      : records_(options.record[Record::events]) {
     Files files;
-    const Setup setup{
-        {{"mass", fmt::format("[{}]", fmt::join(mass, ","))}}, {{{"e"}}}, {.simd = level}};
-    simulation_ = load_model("chain", files)->prepare(setup, files);
-    for (const std::string& name : {std::string("collisions"), fmt::format("v{}", mass.size())}) {
+    simulation_ =
+        load_model("chain", files)->prepare({std::move(settings), {{{"e"}}}, options}, files);
+    for (const std::string& name :
+         {std::string("collisions"), spheres > 64 ? "t" : fmt::format("v{}", spheres)}) {
       wanted_.push_back(find_column(simulation_->layout().outputs, name));
     }
     constexpr std::ptrdiff_t block = 16384;
@@ -38,9 +51,11 @@ class Sweep {
 
   void operator()() {
     Control control;
+    Discarder discarder;
     for (Table& table : blocks_) {
       const std::span<Cells> cells = table.columns;
-      Runs runs{table.rows, cells.first(1), wanted_, cells.subspan(1), control};
+      Runs runs{table.rows,       cells.first(1), wanted_,
+                cells.subspan(1), control,        records_ ? &discarder : nullptr};
       simulation_->run(runs);
     }
   }
@@ -62,6 +77,7 @@ class Sweep {
   std::unique_ptr<Simulation> simulation_;
   std::vector<std::size_t> wanted_;
   std::vector<Table> blocks_;
+  bool records_;
 };
 
 std::vector<double> evenly(double from, double to, std::size_t count) {
@@ -124,15 +140,93 @@ void against_general_loop(const std::string& name, const std::vector<double>& e,
   report_ratio(name, seconds[0] * per_run, seconds[1] * per_run, "ns", 2.5);
 }
 
-void against_one_lane(const std::string& name, const std::vector<double>& e, std::size_t spheres) {
-  Sweep lanes(e, std::vector<double>(spheres, 1), widest_simd());
-  Sweep scalar(e, std::vector<double>(spheres, 1), Simd::none);
-  const auto seconds = race({std::ref(lanes), std::ref(scalar)}, 3);
-  const double per_run = 1e6 / static_cast<double>(e.size());
-  report_ratio(name, seconds[0] * per_run, seconds[1] * per_run, "us", 2.5);
+Sweep sweep_of(const ChainLoop& chain, const std::vector<double>& e, RunOptions options = {}) {
+  constexpr std::array laws{"newton", "cluster", "viscoelastic", "tc"};
+  std::vector<Setting> settings{{"n", std::to_string(chain.spheres)},
+                                {"law", laws.at(static_cast<std::size_t>(chain.law))},
+                                {"g", fmt::format("{}", chain.g)},
+                                {"tc", fmt::format("{}", chain.tc)},
+                                {"boundary", chain.ring ? "ring" : "line"}};
+  if (chain.floor) settings.push_back({"left", "1"});
+  if (chain.ceiling) settings.push_back({"right", "1"});
+  if (chain.until < 1e300) options.until = chain.until;
+  return {e, std::move(settings), chain.spheres, options};
+}
+
+/// Returns carom's time for a collision.
+double against_textbook(const std::string& name, const ChainLoop& chain,
+                        const std::vector<double>& e, const RunOptions& options = {}) {
+  std::vector<double> collisions(e.size());
+  std::vector<double> last(e.size());
+  std::vector<double> events;
+  Sweep sweep = sweep_of(chain, e, options);
+  const auto loop = [&] {
+    any_chain(chain, e.data(), e.size(), collisions.data(), last.data(),
+              options.record[Record::events] ? &events : nullptr);
+  };
+  const auto seconds = race({std::ref(sweep), loop}, 5);
+  sweep.check(collisions);
+  const double each = 1e9 / std::accumulate(collisions.begin(), collisions.end(), 0.0);
+  report_ratio(name, seconds[0] * each, seconds[1] * each, "ns",
+               options.simd == Simd::none ? 1 / 1.5 : 4);
+  return seconds[0] * each;
 }
 
 }  // namespace
+
+void chain_laws() {
+  using Law = ChainLoop::Law;
+  heading("Laws and ends, with random e, against the textbook loop (a collision, one core)");
+  const auto from = [](double lowest, std::size_t runs = 1U << 15U) {
+    return randomly(lowest, 1, runs);
+  };
+  against_textbook("cluster", {.law = Law::cluster}, from(0.2));
+  against_textbook("viscoelastic", {.law = Law::viscoelastic}, from(0.2));
+  against_textbook("tc", {.law = Law::tc, .tc = 0.3}, from(0.2));
+  against_textbook("two walls", {.floor = true, .ceiling = true, .until = 100}, from(0.6));
+  against_textbook("a ring of 8", {.spheres = 8, .ring = true, .until = 100}, from(0.7));
+  against_textbook("gravity", {.floor = true, .g = 1, .until = 10}, from(0.88));
+  const double sixteen = against_textbook("16 spheres", {.spheres = 16}, from(0.8, 1U << 13U));
+  const double twenty = against_textbook("20 spheres", {.spheres = 20}, from(0.84, 1U << 13U));
+  against_textbook("64 spheres", {.spheres = 64}, from(0.95, 1U << 10U));
+  report_figure("a collision among 20, over one among 16", twenty / sixteen, "x", 2);
+
+  heading("C12, e from 0.18 to 1: the time under each law, over that under newton");
+  const std::vector<double> e = evenly(0.18, 1, 1U << 17U);
+  Sweep plain = sweep_of({}, e);
+  for (const auto& [name, law, limit] : {std::tuple{"cluster", Law::cluster, 3},
+                                         {"tc", Law::tc, 3},
+                                         {"viscoelastic", Law::viscoelastic, 10}}) {
+    Sweep other = sweep_of({.law = law, .tc = 1e-6}, e);
+    const auto seconds = race({std::ref(other), std::ref(plain)}, 10);
+    report_figure(name, seconds[0] / seconds[1], "x", limit);
+  }
+
+  heading("Single runs, against the textbook loop (a collision)");
+  RunOptions single{.simd = Simd::none};
+  against_textbook("C12", {}, from(0.18), single);
+  against_textbook("16 spheres", {.spheres = 16}, from(0.8, 1U << 10U), single);
+  against_textbook("70 spheres", {.spheres = 70}, from(0.95, 1U << 7U), single);
+  single.record[Record::events] = true;
+  against_textbook("C12, recording its events", {}, from(0.18), single);
+}
+
+void chain_collapses() {
+  heading("Sweeps through collapse (a run, one core)");
+  const auto time = [](const std::string& name, const ChainLoop& chain,
+                       const std::vector<double>& e) {
+    Sweep sweep = sweep_of(chain, e);
+    report_figure(name, race({std::ref(sweep)}, 1)[0] * 1e6 / static_cast<double>(e.size()), "us");
+  };
+  time("3 spheres, e from 0.001 to 0.07", {.spheres = 3}, evenly(0.001, 0.07, 1U << 14U));
+  time("4 spheres, e from 0 to 0.1715", {}, evenly(0, 0.1715, 1U << 14U));
+  time("6 spheres, e from 0 to 0.33", {.spheres = 6}, evenly(0, 0.33, 2048));
+  time("16 spheres, e from 0 to 0.6", {.spheres = 16}, evenly(0, 0.6, 512));
+  time("two walls, e from 0.3 to 1, until 20", {.floor = true, .ceiling = true, .until = 20},
+       evenly(0.3, 1, 10'000));
+  time("gravity, e from 0.8 to 1, until 10", {.floor = true, .g = 1, .until = 10},
+       evenly(0.8, 1, 1000));
+}
 
 void chain_sweeps() {
   c12();
@@ -144,15 +238,6 @@ void chain_sweeps() {
     against_general_loop(fmt::format("{} unequal spheres, random e in [{}, 1]", n, lowest),
                          randomly(lowest, 1, (1U << 22U) / (n * n)), randomly(0.5, 2, n));
   }
-  against_general_loop("collapse of 4, e from 0.072 to 0.1715", evenly(0.072, 0.1715, 4096),
-                       {1, 1, 1, 1});
-  against_general_loop("collapse of 4, random e in [0.072, 0.1715]", randomly(0.072, 0.1715, 4096),
-                       {1, 1, 1, 1});
-  heading("Collapses run to their end, against the same with --simd none (a run, one core)");
-  against_one_lane("4 spheres, e from 0 to 0.1715", evenly(0, 0.1715, 4096), 4);
-  against_one_lane("3 spheres, e from 0.001 to 0.07", evenly(0.001, 0.07, 1U << 16U), 3);
-  against_one_lane("6 spheres, random e in [0, 0.33]", randomly(0, 0.33, 2048), 6);
-  against_one_lane("16 spheres, random e in [0, 0.6]", randomly(0, 0.6, 512), 16);
 }
 
 }  // namespace carom::bench

@@ -28,6 +28,8 @@ void report_ratio(const std::string& name, double ours, double baseline, const c
 void report_figure(const std::string& name, double value, const char* unit, double limit = 0);
 
 void chain_sweeps();
+void chain_laws();
+void chain_collapses();
 void chain_processes();
 void growth();
 void scaling();

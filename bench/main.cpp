@@ -18,6 +18,8 @@ int main(int argc, char** argv) try {
                                                       {"scaling", scaling},
                                                       {"spheres", hard_spheres},
                                                       {"sweeps", chain_sweeps},
+                                                      {"laws", chain_laws},
+                                                      {"collapses", chain_collapses},
                                                       {"equations", equation_models},
                                                       {"mechanisms", mechanisms},
                                                       {"peers", against_peers}})) {

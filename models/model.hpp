@@ -181,7 +181,8 @@ struct ModelInfo {
   std::vector<Record> records{Record::events, Record::trajectory};  ///< Those that it can write.
   std::vector<Record> framed{};         ///< Those of them that hold frames of bodies.
   Record plotted = Record::trajectory;  ///< What the figure of a single run shows.
-  /// Whether a setting makes the model draw numbers. Each run of a sample then has its own `replica`.
+  /// Whether a setting makes the model draw numbers. Each run of a sample then has its own
+  /// `replica`.
   bool (*draws)(const Setting&) = nullptr;
 };
 

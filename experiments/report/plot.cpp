@@ -46,9 +46,11 @@ Plot sweep_plot(const Study& study) {
   return plot;
 }
 
-PlotData::Series series_of_formula(const std::string& text, const std::vector<Column>& columns) try {
+PlotData::Series series_of_formula(const std::string& text,
+                                   const std::vector<Column>& columns) try {
   PlotData::Series series{.column = {text}, .formula = Expression(text)};
-  for (const std::string& name : series.formula->names()) series.operands.push_back(find_column(columns, name));
+  for (const std::string& name : series.formula->names())
+    series.operands.push_back(find_column(columns, name));
   // This refuses the functions that only a model has.
   static_cast<void>(series.formula->evaluate<double>(std::vector<double>(series.operands.size())));
   return series;
@@ -91,7 +93,8 @@ Plot default_plot(const Study& study) {
             .x = scan[study.scanned()].name,
             .y = names_of(std::span(scan).subspan(study.varied_count()))};
     if (study.varied_count() > 1) {  // What was found, against the listed values.
-      plot = {.kind = Plot::Kind::scatter, .x = scan[study.scanned() == 0 ? 1 : 0].name, .y = {plot.x}};
+      plot = {
+          .kind = Plot::Kind::scatter, .x = scan[study.scanned() == 0 ? 1 : 0].name, .y = {plot.x}};
     }
   } else {
     plot = {.kind = Plot::Kind::histogram,
@@ -131,8 +134,7 @@ void PlotData::take(const Table& block, std::string_view /*bytes*/) {
     const std::uint64_t ticket = XXH3_64bits(&rows_seen_, sizeof rows_seen_);
     if (ticket > highest_ticket_) continue;
     tickets_.push_back(ticket);
-    for (Series& series : series_)
-      series.values.push_back(series.at(block, row));
+    for (Series& series : series_) series.values.push_back(series.at(block, row));
     if (tickets_.size() > most_rows_) thin();
   }
 }

@@ -128,11 +128,10 @@ Design sample_design(const Request& request, const ModelInfo& model) {
     });
   }
   if (draws_by_replica(request, model)) {
-    design.factors.push_back({{{"replica"}, static_cast<double>(request.runs)},
-                              [](std::uint64_t first, Cells& cells) {
-                                std::iota(cells.values.begin(), cells.values.end(),
-                                          static_cast<double>(first));
-                              }});
+    design.factors.push_back(
+        {{{"replica"}, static_cast<double>(request.runs)}, [](std::uint64_t first, Cells& cells) {
+           std::iota(cells.values.begin(), cells.values.end(), static_cast<double>(first));
+         }});
   }
   return design;
 }

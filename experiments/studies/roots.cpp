@@ -29,8 +29,9 @@ class Finder {
       try {
         i = search_.target.is_edge() ? look_for_edge(i) : look_for_root(i);
       } catch (const Undefined& undefined) {
-        search_.note(fmt::format("the target has no value at {} = {}, so {} there is unknown", name_,
-                                 undefined.x, search_.target.is_edge() ? "an edge" : "a root"));
+        search_.note(fmt::format("the target has no value at {} = {}, so {} there is unknown",
+                                 name_, undefined.x,
+                                 search_.target.is_edge() ? "an edge" : "a root"));
       }
     }
     return std::move(roots_);
@@ -52,7 +53,8 @@ class Finder {
   std::size_t look_for_edge(std::size_t i) {
     std::size_t next = i + 1;
     while (next < points_.size() && !points_[next].defined()) ++next;
-    if (next == points_.size() || !points_[i].defined() || points_[i].sign() == points_[next].sign())
+    if (next == points_.size() || !points_[i].defined() ||
+        points_[i].sign() == points_[next].sign())
       return next - 1;
     const bool holds_first = points_[i].sign() != 0;
     add_root(last_where(points_[holds_first ? i : next].x, points_[holds_first ? next : i].x,
@@ -89,8 +91,9 @@ class Finder {
   [[nodiscard]] bool is_located(const Real& a, const Real& b) const {
     const Real size = larger<Real>(abs(a), abs(b));
     const Real scan = abs(points_.back().x - points_.front().x);
-    const Real within = search_.within ? Real(*search_.within)
-                                       : smaller<Real>(1e-9, larger<Real>(1e-6 * size, 1e-40 * scan));
+    const Real within = search_.within
+                            ? Real(*search_.within)
+                            : smaller<Real>(1e-9, larger<Real>(1e-6 * size, 1e-40 * scan));
     return abs(a - b) <= larger<Real>(within, precision() * size);
   }
   [[nodiscard]] Real precision() const {
@@ -120,14 +123,18 @@ class Finder {
   void explore_dip(const Point& first, Point bottom, const Point& last) {
     Point a = first;
     Point b = last;
-    const auto rise = [&] { return larger<Real>(abs(a.miss()), abs(b.miss())) - abs(bottom.miss()); };
+    const auto rise = [&] {
+      return larger<Real>(abs(a.miss()), abs(b.miss())) - abs(bottom.miss());
+    };
     const Real first_rise = rise();
     const Real finest = abs(last.x - first.x) * precision() * precision();
     for (;;) {
-      if (abs(bottom.miss()) + rise() <= 16 * epsilon<Real>() * bottom.size()) return add_root(bottom.x);
+      if (abs(bottom.miss()) + rise() <= 16 * epsilon<Real>() * bottom.size())
+        return add_root(bottom.x);
       const bool shrinks = rise() * 16 < first_rise;  // At a jump it does not.
       if (abs(bottom.miss()) > 4 * rise() || (is_located(a.x, b.x) && !shrinks)) return;
-      if (abs(b.x - a.x) <= larger<Real>(4 * precision() * abs(bottom.x), finest)) return add_root(bottom.x);
+      if (abs(b.x - a.x) <= larger<Real>(4 * precision() * abs(bottom.x), finest))
+        return add_root(bottom.x);
       const bool towards_a = abs(a.x - bottom.x) > abs(b.x - bottom.x);
       Point probe = evaluate(bottom.x + ((towards_a ? a.x : b.x) - bottom.x) * 0.381966);
       if (probe.on_target()) return add_root(probe.x);
@@ -161,9 +168,10 @@ class Finder {
     if (b.x < a.x) std::swap(a, b);
     auto [low, high] = narrow(a, b, [&](const Real& x, const Real& y) { return is_located(x, y); });
     if (!is_continuous(low, high, a, b)) {
-      return search_.note(fmt::format(
-          "at {} = {} the target is jumped, not met: {} goes from {} to {}", name_, as_double(high.x),
-          search_.target.sides[0].text, as_double(low.left), as_double(high.left)));
+      return search_.note(
+          fmt::format("at {} = {} the target is jumped, not met: {} goes from {} to {}", name_,
+                      as_double(high.x), search_.target.sides[0].text, as_double(low.left),
+                      as_double(high.left)));
     }
     const Real finest = (b.x - a.x) * precision() * precision();
     std::tie(low, high) = narrow(low, high, [&](const Real& x, const Real& y) {

@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::uint64_t most_failures_named = 10;
 
-Design design_of(const Request& request, const ModelInfo& model, Files& files, std::size_t& scanned) {
+Design design_of(const Request& request, const ModelInfo& model, Files& files,
+                 std::size_t& scanned) {
   for (const Setting& setting : request.settings) {
     if (setting.name.starts_with("solver.") &&
         !match_parameter(model.parameters, "solver.method")) {
@@ -57,8 +58,9 @@ class FailureLog {
 
   void operator()(const Failure& failure, const Table& block, std::size_t row) {
     if (++count_ > most_failures_named) return;
-    const std::string run =
-        varied_.empty() ? "the run" : fmt::format("run {} ({})", failure.run + 1, label_of(varied_, block, row));
+    const std::string run = varied_.empty() ? "the run"
+                                            : fmt::format("run {} ({})", failure.run + 1,
+                                                          label_of(varied_, block, row));
     const std::string when =
         std::isnan(failure.time) ? "at the start" : fmt::format("at t = {}", failure.time);
     notes_(fmt::format("{} failed {}: {}", run, when, failure.cause));
@@ -152,7 +154,9 @@ Study::Study(Request request, std::shared_ptr<const Model> model, Files& files)
 void Study::check_options() const {
   const RunOptions& options = request_.options;
   if (request_.kind == StudyKind::solve && request_.target.empty() == request_.edge.empty()) {
-    refuse("solve needs an equation, such as --target 'v4 = v0/2', or else a condition, such as --edge 'collisions == inf'");
+    refuse(
+        "solve needs an equation, such as --target 'v4 = v0/2', or else a condition, such as "
+        "--edge 'collisions == inf'");
   }
   if (options.animate && request_.kind != StudyKind::run) {
     refuse("--animate shows a single run: give the values of one row to `carom run`");
@@ -341,15 +345,17 @@ Outcome Study::solve(const Sinks& sinks, Progress& progress, Remarks& remarks,
   std::copy_n(scan.table.columns.begin(), varied.size(), sides.columns.begin());
   std::vector<Cells> found(varied.size());
   bool any_without = false;
+  progress.control.listener = nullptr;  // The runs of the search are no rows to remark on.
   try {
     for (std::size_t first = 0; first < design_.runs; first += points) {
       const std::string label = label_of(varied, scan.table, first, scanned_);
       const Notes note = [&](const std::string& line) {
         notes(label.empty() ? line : fmt::format("with {}, {}", label, line));
       };
-      const Cells roots = find_roots({*simulation_, *target_, scan, first, points, scanned_,
-                                      request_.options.digits, request_.within, progress.control, note},
-                                     std::span(sides.columns).subspan(varied.size()));
+      const Cells roots =
+          find_roots({*simulation_, *target_, scan, first, points, scanned_,
+                      request_.options.digits, request_.within, progress.control, note},
+                     std::span(sides.columns).subspan(varied.size()));
       for (std::size_t root = 0; root < roots.values.size(); ++root) {
         for (std::size_t i = 0; i < found.size(); ++i) {
           const Cells& from = i == scanned_ ? roots : scan.table.columns[i];
@@ -361,12 +367,14 @@ Outcome Study::solve(const Sinks& sinks, Progress& progress, Remarks& remarks,
       any_without = true;
       const std::vector<double>& x = scan.table.columns[scanned_].values;
       note(fmt::format("no {} of '{}' for {} from {} to {}", target_->is_edge() ? "edge" : "root",
-                       request_.target + request_.edge, design_.factors[scanned_].varied.column.name,
-                       x[first], x[first + points - 1]));
+                       request_.target + request_.edge,
+                       design_.factors[scanned_].varied.column.name, x[first],
+                       x[first + points - 1]));
     }
   } catch (const Interrupted&) {
     return {.interrupted = true};
   }
+  progress.control.listener = notes;
   for (Sink* sink : sinks[Stream::scan]) pour(columns(Stream::scan), sides, *sink);
 
   Design at_roots{{}, {}, found.front().values.size()};

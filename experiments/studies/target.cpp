@@ -91,7 +91,8 @@ Target::Target(const Request& request, const std::vector<Column>& varied, const 
         const auto column = std::ranges::find(*columns, other, &Column::name);
         if (column == columns->end()) continue;
         const auto word = std::ranges::find(column->words, name);
-        if (word != column->words.end()) return Operand{0, std::to_string(word - column->words.begin())};
+        if (word != column->words.end())
+          return Operand{0, std::to_string(word - column->words.begin())};
       }
     }
     return std::nullopt;
@@ -104,7 +105,8 @@ Target::Target(const Request& request, const std::vector<Column>& varied, const 
       check_numeric(*input);
       return {static_cast<std::size_t>(input - varied.begin())};
     }
-    if (const auto output = std::ranges::find(outputs, name, &Column::name); output != outputs.end()) {
+    if (const auto output = std::ranges::find(outputs, name, &Column::name);
+        output != outputs.end()) {
       check_numeric(*output);
       wanted.push_back(static_cast<std::size_t>(output - outputs.begin()));
       return {varied.size() + wanted.size() - 1};

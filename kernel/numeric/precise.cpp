@@ -1,6 +1,6 @@
 #include "kernel/numeric/precise.hpp"
 
-#include <algorithm>
+#include <bit>
 #include <vector>
 
 namespace carom {
@@ -12,10 +12,6 @@ thread_local long thread_bits = 53;
 struct CacheOwner {
   ~CacheOwner() { mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE); }
 };
-
-std::size_t limbs_for(long precision) {
-  return static_cast<std::size_t>((precision + GMP_NUMB_BITS - 1) / GMP_NUMB_BITS);
-}
 
 }  // namespace
 
@@ -36,8 +32,17 @@ void Precise::reserve(long precision) {
   mpfr_custom_init_set(&value_, MPFR_ZERO_KIND, 0, precision, limbs);
 }
 
-Precise::Precise(double value) : Precise() {
-  if (value != 0) mpfr_set_d(&value_, value, MPFR_RNDN);
+// MPFR's own conversion takes several times as long as a product.
+void Precise::assign(double value) {
+  if (!std::isnormal(value)) {
+    mpfr_set_d(&value_, value, MPFR_RNDN);
+    return;
+  }
+  const auto bits = std::bit_cast<std::uint64_t>(value);
+  few_limbs_[0] = bits << 11U | std::uint64_t{1} << 63U;
+  const int kind = value < 0 ? -MPFR_REGULAR_KIND : MPFR_REGULAR_KIND;
+  mpfr_custom_init_set(&value_, kind, static_cast<long>(bits >> 52U & 0x7ffU) - 1022, 53,
+                       few_limbs_.data());
 }
 
 Precise::Precise(const Wide& value) : Precise() {
@@ -51,9 +56,19 @@ Precise::Precise(const std::string& decimal) : Precise(Unset{}) {
   mpfr_set_str(&value_, decimal.c_str(), 10, MPFR_RNDN);
 }
 
+inline void Precise::copy_few(const Precise& other) {
+  value_ = other.value_;
+  few_limbs_ = other.few_limbs_;
+  mpfr_custom_move(&value_, few_limbs_.data());
+}
+
 Precise& Precise::operator=(const Precise& other) {
   if (this == &other) return *this;
   const long precision = mpfr_get_prec(&other.value_);
+  if (limbs_for(precision) <= few_limbs_.size()) {
+    copy_few(other);
+    return *this;
+  }
   if (precision != mpfr_get_prec(&value_)) reserve(precision);
   mpfr_set(&value_, &other.value_, MPFR_RNDN);
   return *this;
@@ -61,22 +76,14 @@ Precise& Precise::operator=(const Precise& other) {
 
 Precise& Precise::operator=(Precise&& other) noexcept {
   if (this == &other) return *this;
-  value_ = other.value_;
-  if (limbs_for(mpfr_get_prec(&value_)) <= few_limbs_.size()) {
-    few_limbs_ = other.few_limbs_;
-    mpfr_custom_move(&value_, few_limbs_.data());
+  if (limbs_for(mpfr_get_prec(&other.value_)) <= few_limbs_.size()) {
+    copy_few(other);
   } else {
+    value_ = other.value_;
     many_limbs_ = std::move(other.many_limbs_);
     other.reserve(53);
   }
   return *this;
-}
-
-Precise::operator Wide() const {
-  if (mpfr_regular_p(&value_) == 0) return {};
-  long exponent = 0;
-  const double fraction = mpfr_get_d_2exp(&exponent, &value_, MPFR_RNDN);
-  return Wide::scaled(fraction, exponent);
 }
 
 std::string Precise::str(unsigned digits) const {
@@ -95,16 +102,6 @@ Precise Precise::of(decltype(mpfr_add) function, const Precise& a, const Precise
   Precise result(Unset{});
   function(&result.value_, &a.value_, &b.value_, MPFR_RNDN);
   return result;
-}
-
-std::partial_ordering operator<=>(const Precise& a, const Precise& b) {
-  if (mpfr_nan_p(&a.value_) || mpfr_nan_p(&b.value_)) return std::partial_ordering::unordered;
-  return mpfr_cmp(&a.value_, &b.value_) <=> 0;
-}
-
-std::partial_ordering operator<=>(const Precise& a, double b) {
-  if (b != 0 || mpfr_nan_p(&a.value_)) return a <=> Precise(b);
-  return mpfr_sgn(&a.value_) <=> 0;
 }
 
 Precise fifth_root(const Precise& a) {

@@ -33,8 +33,11 @@ class Precise {
   static void set_bits(long bits);
   static long bits_for_digits(unsigned digits) { return (digits * 3402L >> 10U) + 1; }
 
-  Precise() { reserve(53); }
-  Precise(double value);  // NOLINT(google-explicit-constructor): it mixes with doubles.
+  Precise() { mpfr_custom_init_set(&value_, MPFR_ZERO_KIND, 0, 53, few_limbs_.data()); }
+  Precise(double value)
+      : Precise() {  // NOLINT(google-explicit-constructor): it mixes with doubles.
+    if (value != 0) assign(value);
+  }
   explicit Precise(const Wide& value);
   explicit Precise(const std::string& decimal);
   Precise(const Precise& other) { *this = other; }
@@ -44,8 +47,13 @@ class Precise {
   ~Precise() = default;
 
   explicit operator double() const { return mpfr_get_d(&value_, MPFR_RNDN); }
-  /// The value must be finite.
-  explicit operator Wide() const;
+  /// To within a rounding. The value must be finite.
+  explicit operator Wide() const {
+    if (mpfr_regular_p(&value_) == 0) return {};
+    const auto* limbs = static_cast<const mp_limb_t*>(mpfr_custom_get_significand(&value_));
+    const auto leading = static_cast<double>(limbs[limbs_for(mpfr_get_prec(&value_)) - 1]);
+    return Wide::scaled(mpfr_signbit(&value_) ? -leading : leading, mpfr_get_exp(&value_) - 64);
+  }
   [[nodiscard]] std::string str(unsigned digits) const;
 
   friend Precise operator+(const Precise& a, const Precise& b) { return of(mpfr_add, a, b); }
@@ -61,9 +69,10 @@ class Precise {
   friend Precise abs(Precise a) { return a < 0.0 ? -std::move(a) : std::move(a); }
 
   friend bool operator==(const Precise& a, const Precise& b) { return std::is_eq(a <=> b); }
-  friend bool operator==(const Precise& a, double b) { return std::is_eq(a <=> b); }
-  friend std::partial_ordering operator<=>(const Precise& a, const Precise& b);
-  friend std::partial_ordering operator<=>(const Precise& a, double b);
+  friend std::partial_ordering operator<=>(const Precise& a, const Precise& b) {
+    if (mpfr_nan_p(&a.value_) || mpfr_nan_p(&b.value_)) return std::partial_ordering::unordered;
+    return (mpfr_zero_p(&b.value_) ? mpfr_sgn(&a.value_) : mpfr_cmp(&a.value_, &b.value_)) <=> 0;
+  }
 
   friend Precise sqrt(const Precise& a) { return of(mpfr_sqrt, a); }
   friend Precise exp(const Precise& a) { return of(mpfr_exp, a); }
@@ -90,6 +99,13 @@ class Precise {
   static Precise of(decltype(mpfr_sqrt) function, const Precise& a);
   static Precise of(decltype(mpfr_add) function, const Precise& a, const Precise& b);
 
+  static_assert(GMP_NUMB_BITS == 64);
+  static std::size_t limbs_for(long precision) {
+    return static_cast<std::size_t>(precision + 63) / 64;
+  }
+
+  void assign(double value);
+  void copy_few(const Precise& other);
   /// Makes it a zero of that precision.
   void reserve(long precision);
 

@@ -48,8 +48,8 @@ class Expression {
   /// A random number that stands in the text as normal(M, S), uniform(A, B) or exponential(M).
   enum class Draw { normal, uniform, exponential };
 
-  /// Throws SyntaxError. With `draws` the text may have them. Each becomes a formula of a new, empty
-  /// name, which stands for a standard draw of the kind that `draws` gains for it.
+  /// Throws SyntaxError. With `draws` the text may have them. Each becomes a formula of a new,
+  /// empty name, which stands for a standard draw of the kind that `draws` gains for it.
   explicit Expression(std::string_view text, std::vector<Draw>* draws = nullptr);
 
   /// The free names, in order of first use.

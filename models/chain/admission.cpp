@@ -11,7 +11,7 @@ namespace {
 struct Survey {
   bool moving = false;  ///< One sphere against another, or against a wall.
   bool equal_masses = true;
-  double room = 0;  ///< The sum of the gaps.
+  double room = 0;        ///< The sum of the gaps.
   double room_below = 0;  ///< The same, without the gap to the right wall.
 };
 
@@ -41,7 +41,8 @@ Survey survey_of(const Parameters<double>& p) {
   return survey;
 }
 
-/// Whether spheres that move can never all come to rest on each other. False where that is not known.
+/// Whether spheres that move can never all come to rest on each other. False where that is not
+/// known.
 bool cannot_come_to_rest(const Parameters<double>& p, bool equal_masses) {
   const double e_wall = p.wall_restitution();
   if (e_wall == 1 && (p.e == 1 || p.e == 0 || p.n == 1) && (p.g > 0 || p.e > 0)) return true;
@@ -59,11 +60,13 @@ bool cannot_come_to_rest(const Parameters<double>& p, bool equal_masses) {
 void check_start(const Parameters<double>& p, const Limits<double>& limits) {
   const Survey survey = survey_of(p);
   if (p.right && p.is_shaken() && survey.room <= *p.floor_amplitude) {
-    refuse("the floor would crush the spheres: floor_amplitude is {}, and the gaps add up to {:.6g}",
-           *p.floor_amplitude, survey.room);
+    refuse(
+        "the floor would crush the spheres: floor_amplitude is {}, and the gaps add up to {:.6g}",
+        *p.floor_amplitude, survey.room);
   }
   const bool jammed = p.is_closed() && survey.room == 0;  // Settled at once, one way or the other.
-  if (jammed && p.is_heated()) refuse("the spheres fill the space, so a thermal wall cannot move them");
+  if (jammed && p.is_heated())
+    refuse("the spheres fill the space, so a thermal wall cannot move them");
   const bool confined = p.is_closed() || (p.left && p.g > 0);
   if (limits.until || limits.max_events || !confined || jammed) return;
   if (p.is_shaken()) refuse("a moving floor never stops: give --until or --max-events");

@@ -86,8 +86,9 @@ class ChainSimulation final : public Simulation {
     RecordWriter* writer = records ? &*records : nullptr;
     if (base_) {
       const std::vector<const Cells*> numbers = numeric_columns(runs.inputs);
-      runs.failures = run_job({*base_, [&] { return read<Precise>(setup_.fixed); }, limits_, setup_.options,
-                               shown_, runs.count, slots_, numbers, outputs, runs.outputs, runs.control, writer});
+      runs.failures = run_job({*base_, [&] { return read<Precise>(setup_.fixed); }, limits_,
+                               setup_.options, shown_, runs.count, slots_, numbers, outputs,
+                               runs.outputs, runs.control, writer});
     } else {
       for (const auto& rows : rows_by_shape(runs)) run_rows(runs, rows, outputs, writer);
       std::ranges::sort(runs.failures, {}, &Failure::run);
@@ -119,22 +120,26 @@ class ChainSimulation final : public Simulation {
   [[nodiscard]] Contents contents() const {
     std::set<Field> given;
     for_each_setting([&](const Setting& setting, Field field) {
-      if (field != Field::boundary || lower_case(trim(setting.value)) == "ring") given.insert(field);
+      if (field != Field::boundary || lower_case(trim(setting.value)) == "ring")
+        given.insert(field);
     });
     return {shown_,
-            given.contains(Field::boundary) || (given.contains(Field::left) && given.contains(Field::right)),
+            given.contains(Field::boundary) ||
+                (given.contains(Field::left) && given.contains(Field::right)),
             given.contains(Field::left_temperature) || given.contains(Field::right_temperature)};
   }
 
   // One number as typed, or else the default, if that is a number and nothing can overrule it.
-  [[nodiscard]] std::optional<std::string> constant_of_all_shapes(const std::string& name,
-                                                                  const Parameter& parameter) const {
+  [[nodiscard]] std::optional<std::string> constant_of_all_shapes(
+      const std::string& name, const Parameter& parameter) const {
     const auto given = std::ranges::find(setup_.fixed, name, &Setting::name);
     const bool is_given = given != setup_.fixed.end();
     const std::string& text = is_given ? given->value : parameter.default_value;
-    if (!parameter.is_numeric() || text.starts_with('[') || formula_of_each(text) || parameter.is_none(text))
+    if (!parameter.is_numeric() || text.starts_with('[') || formula_of_each(text) ||
+        parameter.is_none(text))
       return std::nullopt;
-    const bool certain = is_given || (parameter.kind == Parameter::Kind::number && plain_number(text));
+    const bool certain =
+        is_given || (parameter.kind == Parameter::Kind::number && plain_number(text));
     return certain ? std::optional(text) : std::nullopt;
   }
 
@@ -206,9 +211,9 @@ class ChainSimulation final : public Simulation {
     Table results;
     results.resize(rows.size(), outputs.size());
     const std::vector<const Cells*> numbers = numeric_columns(inputs);
-    for (Failure& failure :
-         run_job({*base, [&] { return read<Precise>(settings); }, limits_, setup_.options, shown_, rows.size(), slots_, numbers,
-                           outputs, results.columns, runs.control, writer, rows.front()})) {
+    for (Failure& failure : run_job({*base, [&] { return read<Precise>(settings); }, limits_,
+                                     setup_.options, shown_, rows.size(), slots_, numbers, outputs,
+                                     results.columns, runs.control, writer, rows.front()})) {
       failure.run = rows[failure.run];
       runs.failures.push_back(std::move(failure));
     }
@@ -224,8 +229,8 @@ class ChainSimulation final : public Simulation {
   Limits<double> limits_;
   std::vector<std::size_t> numeric_, shaping_;  // Indices into setup_.varied.
   std::vector<Slot> slots_;                     // One for each numeric_.
-  std::optional<Parameters<double>> base_;        // If all runs have one shape.
-  Files::Texts texts_;  // For other shapes, and for more precision.
+  std::optional<Parameters<double>> base_;      // If all runs have one shape.
+  Files::Texts texts_;                          // For other shapes, and for more precision.
   std::size_t shown_ = 0;
   Layout layout_;
   std::vector<Output> outputs_;  // What stands in each of its outputs.

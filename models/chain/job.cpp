@@ -22,7 +22,7 @@ PlainShape usual_shape(const Job& job) {
   Parameters<double> p = job.base;
   for (std::size_t i = 0; i < job.slots.size(); ++i)
     p.set(job.slots[i], job.inputs[i]->values[job.count / 2]);
-  PlainStart<double> start;
+  PlainStart<double> start(p.n);
   start.read(p);
   PlainShape shape;
   start.find_shape(p, shape);

@@ -38,7 +38,8 @@ struct Job {
   }
 };
 
-/// Sets the varied numbers of one run. Throws InputError if it cannot start or is known never to end.
+/// Sets the varied numbers of one run. Throws InputError if it cannot start or is known never to
+/// end.
 void admit(const Job& job, std::size_t run, Parameters<double>& parameters);
 
 /// Fills the results, on lanes where it can.

@@ -81,7 +81,7 @@ struct Parameters {
   Real v0 = Real(1.0);
   Real g = Real(0.0);
   Real v_ref = Real(1.0);
-  Real budget = Real(250'000.0);
+  Real budget = Real(220'000.0);
   std::optional<Real> e_wall, left, right, tc, first_centre, length;
   std::optional<Real> floor_amplitude, floor_frequency, left_temperature, right_temperature;
   Series<Real, Stored> mass, diameter, gap, velocity, position;

@@ -41,8 +41,8 @@ class Reruns {
         return static_cast<double>(bits_) + 1.15 * rate * (count - collisions) + 128;
       };
       if (needed_for(paced_) > 1.5 * static_cast<double>(most_bits_)) return false;
-      next = paced_ > collisions ? std::min(needed_for(paced_), 8 * next)
-                                 : std::min(needed_for(budget_), next);
+      next = paced_ > collisions ? std::clamp(needed_for(paced_), 0.6 * next, 8 * next)
+                                 : std::clamp(needed_for(budget_), 0.6 * next, next);
     }
     last_bits_ = bits_;
     last_collisions_ = collisions;

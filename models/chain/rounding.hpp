@@ -51,14 +51,15 @@ struct Blow {
     return {-(e * rate), (Number(1.0) + e) * rate};
   }
 
-  /// `softening` is the power of the speed in the law of restitution. A restitution of 1 has no
-  /// rounding of its own, so little of the disturbance is left there.
+  /// `softening` is the power of the speed in the law of restitution. The disturbance of e acts the
+  /// same way at every impact, so less of it does; and e = 0 and e = 1 have no rounding of their
+  /// own.
   static Blow error_of(const Number& rate, const Number& rate_error, const Number& e,
                        const Number& disturbance, double softening) {
     const Number loss = Number(1.0) - e;
-    Number error = rate_error + (loss + Number(0x1p-10)) * disturbance * rate;
-    if (softening != 0) error = error - Number(softening) * loss * rate_error;
-    const Number rebound = -(e * error);
+    const Number size = smaller(e, (e + Number(0.0625)) * Number(0.125)) * (loss + Number(0x1p-7));
+    Number rebound = -(e * rate_error + size * disturbance * rate);
+    if (softening != 0) rebound = rebound + Number(softening) * loss * e * rate_error;
     return {rebound, rate_error - rebound};
   }
 };

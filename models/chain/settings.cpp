@@ -98,7 +98,8 @@ class SettingsReader {
     parameter_of(field).check(static_cast<double>(value));
     if (field == Field::velocity || field == Field::v0) {
       // Numbers that are written as a double prints them differ unless their doubles are equal.
-      const bool as_printed = (plain_number(text) && text.size() <= 16) || text == fmt::format("{}", static_cast<double>(value));
+      const bool as_printed = (plain_number(text) && text.size() <= 16) ||
+                              text == fmt::format("{}", static_cast<double>(value));
       result_.long_velocities = result_.long_velocities || !as_printed;
     }
     return value;
@@ -107,20 +108,23 @@ class SettingsReader {
   // A gap's formula also gives the gap that closes a ring.
   void evaluate(const Formula& formula) {
     std::vector<Real> values = values_of_each<Real>(
-        formula.text, result_.n, Random(result_, Random::each_body, static_cast<std::uint64_t>(formula.field)));
+        formula.text, result_.n,
+        Random(result_, Random::each_body, static_cast<std::uint64_t>(formula.field)));
     if (formula.field == Field::gap && (!result_.ring || result_.length)) values.pop_back();
     for (std::size_t i = 0; i < values.size(); ++i) {
       const auto value = static_cast<double>(values[i]);
       if (parameter_of(formula.field).admits(value)) continue;
       at_place(fmt::format("at i = {}", i + 1), [&] { parameter_of(formula.field).check(value); });
     }
-    result_.series(formula.field).each = std::make_shared<const std::vector<Real>>(std::move(values));
+    result_.series(formula.field).each =
+        std::make_shared<const std::vector<Real>>(std::move(values));
   }
 
   [[nodiscard]] bool given(Field field) const { return source_.contains(field); }
 
   void check_ring() const {
-    if (!given(Field::boundary) && given(Field::length)) refuse("length has no effect without boundary=ring");
+    if (!given(Field::boundary) && given(Field::length))
+      refuse("length has no effect without boundary=ring");
     if (!result_.ring) return;
     for (const Field field : {Field::left, Field::right, Field::e_wall}) {
       if (given(field)) refuse("a ring has no walls, so it takes no {}", parameter_of(field).name);
@@ -129,20 +133,23 @@ class SettingsReader {
     const bool closed_by_gap = !result_.position.each && result_.position.elements.empty() &&
                                (!result_.gap.each || result_.gap.each->size() == result_.n);
     if (!result_.length && !closed_by_gap)
-      refuse("this ring needs its length, which sets the gap from sphere {} to sphere 1", result_.n);
+      refuse("this ring needs its length, which sets the gap from sphere {} to sphere 1",
+             result_.n);
   }
 
   void check_walls() const {
-    for (const auto& [field, needed] :
-         {std::pair{Field::floor_amplitude, Field::left}, {Field::floor_amplitude, Field::floor_frequency},
-          {Field::floor_frequency, Field::floor_amplitude}, {Field::left_temperature, Field::left},
-          {Field::right_temperature, Field::right}}) {
+    for (const auto& [field, needed] : {std::pair{Field::floor_amplitude, Field::left},
+                                        {Field::floor_amplitude, Field::floor_frequency},
+                                        {Field::floor_frequency, Field::floor_amplitude},
+                                        {Field::left_temperature, Field::left},
+                                        {Field::right_temperature, Field::right}}) {
       if (given(field) && !given(needed))
         refuse("{} has no effect without {}", parameter_of(field).name, parameter_of(needed).name);
     }
     if (given(Field::floor_amplitude) && given(Field::left_temperature))
       refuse("the left wall may move or be thermal, but not both");
-    const bool all_thermal = result_.is_heated() && given(Field::left) == given(Field::left_temperature) &&
+    const bool all_thermal = result_.is_heated() &&
+                             given(Field::left) == given(Field::left_temperature) &&
                              given(Field::right) == given(Field::right_temperature);
     if (all_thermal && given(Field::e_wall)) refuse("e_wall has no effect on a thermal wall");
   }
@@ -230,7 +237,9 @@ Parameters<Real> read_settings(std::span<const Setting> settings, std::span<cons
   return reader.finish();
 }
 
-template Parameters<double> read_settings(std::span<const Setting>, std::span<const Slot>, const RunOptions&, Files&);
-template Parameters<Precise> read_settings(std::span<const Setting>, std::span<const Slot>, const RunOptions&, Files&);
+template Parameters<double> read_settings(std::span<const Setting>, std::span<const Slot>,
+                                          const RunOptions&, Files&);
+template Parameters<Precise> read_settings(std::span<const Setting>, std::span<const Slot>,
+                                           const RunOptions&, Files&);
 
 }  // namespace carom::chain

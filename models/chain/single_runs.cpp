@@ -19,6 +19,8 @@ void SingleRuns::attempt(std::size_t index, const Action& action) {
   index_ = index;
   paced_ = 0;
   bits_ = 0;
+  hasty_ = true;
+  doubt_is_outweighed_ = false;
   recording_ = nullptr;
   try {
     admit(job_, index, parameters_);
@@ -75,7 +77,15 @@ bool SingleRuns::begin_plain() {
 }
 
 void SingleRuns::run_to_row(Pass pass) {
-  if (job_.options.digits > 0 || run_in_doubles(pass, begin_plain())) rerun(pass);
+  if (job_.options.digits == 0) {
+    if (run_in_doubles(pass, begin_plain())) rerun(pass);
+    return;
+  }
+  try {
+    run_in_doubles(Pass::scout, begin_plain());
+  } catch (const RunFailure&) {  // More digits may not fail.
+  }
+  rerun(pass);
 }
 
 bool SingleRuns::run_in_doubles(Pass pass, bool plain) {
@@ -100,28 +110,43 @@ bool SingleRuns::run_in_doubles(Pass pass, bool plain) {
 }
 
 bool SingleRuns::run_generally(Pass pass, const Midway* from) {
-  Run<double> run(parameters_, job_.limits, job_.control, from);
-  const auto needs_rerun = [&] {
-    paced_ = run.paced_collisions();
-    return pass != Pass::record && run.doubtful() && Reruns::are_affordable(parameters_, paced_);
-  };
-  try {
-    follow(run, [&] {
-      return run.collapse_is_next() || (pass == Pass::scout && run.paced_collisions() > parameters_.budget);
-    });
-  } catch (const RunFailure&) {
-    if (!needs_rerun()) throw;
+  for (;; hasty_ = false) {
+    Run<double> run(parameters_, job_.limits, job_.control, {from, hasty_});
+    const Ledger& ledger = run.ledger();
+    const auto needs_rerun = [&] {
+      paced_ = std::min(paced_, run.paced_collisions());
+      return pass != Pass::record && run.doubtful() && !ledger.outweighs_doubt() &&
+             Reruns::are_affordable(parameters_, paced_);
+    };
+    paced_ = infinity;
+    try {
+      follow(run, [&] {
+        if (!ledger.has_collapse()) {
+          // Past the budget nothing is run again, so a scout knows enough.
+          if (run.paced_collisions() <= parameters_.budget) return false;
+          run.take_time();
+          return pass == Pass::scout;
+        }
+        paced_ = std::min(paced_, run.paced_collisions());
+        return !ledger.is_open();
+      });
+    } catch (const RunFailure&) {
+      if (!ledger.is_open() && !needs_rerun()) throw;
+    }
+    if (ledger.is_open()) continue;
+    doubt_is_outweighed_ = ledger.outweighs_doubt();
+    if (needs_rerun()) return true;
+    if (pass != Pass::scout) finish(run);
+    return false;
   }
-  if (needs_rerun()) return true;
-  if (pass != Pass::scout) finish(run);
-  return false;
 }
 
 void SingleRuns::rerun(Pass pass) {
   Reruns reruns(parameters_, paced_);
   do {
     bits_ = reruns.bits();
-  } while (run_precisely(pass, [&](double collisions) { return reruns.raise(collisions); }));
+  } while (run_precisely(
+      pass, [&](double collisions) { return !doubt_is_outweighed_ && reruns.raise(collisions); }));
 }
 
 template <class MayRaise>
@@ -131,7 +156,7 @@ bool SingleRuns::run_precisely(Pass pass, const MayRaise& may_raise) {
   const Parameters<Precise> parameters = precise_parameters();
   Limits<Precise> limits{.max_events = job_.limits.max_events};
   if (job_.limits.until) limits.until = as_decimal<Precise>(*job_.limits.until);
-  Run<Precise> run(parameters, limits, job_.control);
+  Run<Precise> run(parameters, limits, job_.control, {.hasty = hasty_ && doubt_is_outweighed_});
   // The precision that --digits asks for is no part of the budget.
   const bool asked_for = digits > 0 && bits_ == Reruns::least_bits(digits);
   const bool ended = follow(run, [&] {
@@ -142,11 +167,11 @@ bool SingleRuns::run_precisely(Pass pass, const MayRaise& may_raise) {
   if (pass == Pass::scout) return false;
   if (ended || digits > 0) {
     if (!ended && !run.collapse_is_next()) run.give_up_checking();
-    Precise::set_bits(Reruns::least_bits(digits));
+    if (!ended) Precise::set_bits(Reruns::least_bits(digits));
     finish(run);
   } else {
     const Midway midway = run.midway();
-    Run<double> rest(parameters_, job_.limits, job_.control, &midway);
+    Run<double> rest(parameters_, job_.limits, job_.control, {&midway});
     finish(rest);
   }
   return false;
@@ -156,7 +181,8 @@ Parameters<Precise> SingleRuns::precise_parameters() {
   constexpr std::size_t most_kept = 8;
   if (precise_bases_.size() > most_kept) precise_bases_.clear();
   auto base = precise_bases_.find(bits_);
-  if (base == precise_bases_.end()) base = precise_bases_.emplace(bits_, job_.read_precisely()).first;
+  if (base == precise_bases_.end())
+    base = precise_bases_.emplace(bits_, job_.read_precisely()).first;
   Parameters<Precise> parameters = base->second;
   for (std::size_t i = 0; i < job_.slots.size(); ++i)
     parameters.set(job_.slots[i], read_cell<Precise>(*job_.inputs[i], index_));
@@ -190,7 +216,7 @@ void SingleRuns::finish(AnyRun& run) {
   row[Output::t] = t;
   row[Output::collisions] = run.collisions();
   row[Output::collapse_time] = run.collapse_time().value_or(Real(missing));
-  row[Output::verdict] = row.code(run.verdict());
+  row[Output::verdict] = row.code(run.ledger().verdict(run.doubtful()));
   if (p.left_temperature) row[Output::left_heat] = run.transfers().heat[0];
   if (p.right_temperature) row[Output::right_heat] = run.transfers().heat[1];
   Snapshot<Real> end;

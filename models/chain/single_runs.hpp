@@ -1,8 +1,8 @@
 // The runs of a job, one at a time.
 //
-// A run starts in doubles: as a plain run while it can, and then in the general engine. If its order
-// of collisions is in doubt, it starts again with more bits until there is none. That goes on up to
-// its first collapse or the end of the budget, and doubles take it from there.
+// A run starts in doubles: as a plain run while it can, and then in the general engine. If its
+// order of collisions is in doubt, it starts again with more bits until there is none. That goes on
+// up to its first collapse or the end of the budget, and doubles take it from there.
 #pragma once
 
 #include <map>
@@ -68,6 +68,8 @@ class SingleRuns {
   // Of the present run.
   std::size_t index_ = 0;
   double paced_ = 0;
+  bool hasty_ = true;
+  bool doubt_is_outweighed_ = false;
   long bits_ = 0;  // 0 for doubles.
   Recording* recording_ = nullptr;
 };

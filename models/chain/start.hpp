@@ -49,7 +49,8 @@ std::pair<Real, Real> gap_between(const Real& left, const Real& right, const Rea
   if constexpr (requires { left.str(0); }) {
     // A rerun must take for touching what the run in doubles did.
     const auto rounded = [](const Real& value) { return static_cast<double>(value); };
-    if (digits == 0) touching |= std::get<2>(measure(rounded(left), rounded(right), rounded(reach)));
+    if (digits == 0)
+      touching |= std::get<2>(measure(rounded(left), rounded(right), rounded(reach)));
   }
   return {select(touching, zero, gap), select(touching, zero, size)};
 }
@@ -131,7 +132,8 @@ std::optional<Real> value_of(Parameters<Real> p, const Slot& slot) {
   if (slot.field == Field::e_wall) return p.wall_restitution();
   if (slot.field == Field::length && p.ring) return length_of(p);
   if (const Real* number = p.always_given(slot.field)) return *number;
-  if (!is_series(slot.field)) return p.optional(slot.field) ? *p.optional(slot.field) : std::nullopt;
+  if (!is_series(slot.field))
+    return p.optional(slot.field) ? *p.optional(slot.field) : std::nullopt;
   const Series<Real>& series = p.series(slot.field);
   const std::size_t wanted = slot.element.value_or(0);
   const bool uniform = !series.each && series.elements.empty() && slot.field != Field::velocity;

@@ -52,8 +52,9 @@ py::dict info_of(const LoadedModel& loaded) {
   const ModelInfo& info = loaded.model->info();
   py::list parameters, outputs, records;
   for (const Parameter& p : info.parameters) {
-    parameters.append(
-        py::make_tuple(p.name, p.default_value, p.unit, p.about, p.kind == Parameter::Kind::file, p.kind == Parameter::Kind::numbers));
+    parameters.append(py::make_tuple(p.name, p.default_value, p.unit, p.about,
+                                     p.kind == Parameter::Kind::file,
+                                     p.kind == Parameter::Kind::numbers));
   }
   for (const auto& [name, unit, about] : info.outputs) {
     outputs.append(py::make_tuple(name, unit, about));

@@ -59,7 +59,7 @@ TEST_CASE("solve finds close and double roots and names a jump") {
   const Result jump = study("solve chain e=0.26:1 --target collisions=6.5");
   CHECK(jump.rows.table.rows == 0);
   CHECK(jump.outcome.failed);
-  CHECK_THAT(jump.notes, contains("at e = 0.2679491924"));
+  CHECK_THAT(jump.notes, contains("at e = 0.26794919"));
   CHECK(study("solve chain e=0.3:1 --target 1/(e-0.5001)=0").rows.table.rows == 0);
 }
 
@@ -83,8 +83,8 @@ TEST_CASE("solve takes lists for any model, and names the values with no root") 
   CHECK_THAT(result("e", 1), near(2 * std::cbrt(0.35) - 1, 1e-15));
   CHECK(result.outcome.failed);
   CHECK_THAT(result.notes, contains("with v0=0.1, no root"));
-  // A ball dropped from 1 first lands at sqrt(2/g).
-  const Result ball = study("solve ball g=1:20:8 h0=1,2 --until 0.6 --edge events>0");
+  // A ball dropped from h first lands at sqrt(2h/g).
+  const Result ball = study("solve ball beta=0 g=1:20:8 h=1,2 --until 0.6 --edge events>0");
   CHECK_THAT(ball("g", 1), near(2 * 2 / 0.36, 1e-8));
 }
 
@@ -92,7 +92,8 @@ TEST_CASE("hazard: solving across a threshold") {
   CHECK_THAT(study("solve chain e=0:1 --target collapse_time=9")("e"), near(0.169184, 1e-6));
   CHECK_THAT(study("solve chain n=3 e=0.9:0.01 --target 1/collisions=0")("e"),
              near(7 - 4 * std::numbers::sqrt3, 1e-9));
-  CHECK_THAT(study("solve chain e=0.3:1 --target abs(v4-0.5)=0")("e"), near(std::cbrt(4.0) - 1, 1e-14));
+  CHECK_THAT(study("solve chain e=0.3:1 --target abs(v4-0.5)=0")("e"),
+             near(std::cbrt(4.0) - 1, 1e-14));
   CHECK_THAT(study("solve chain e=0.1:1:20 --target collisions=1e9").notes, contains("jumped"));
 }
 

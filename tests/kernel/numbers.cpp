@@ -1,6 +1,10 @@
+#include <bit>
+#include <thread>
 #include "kernel/laws/impact.hpp"
 #include "kernel/laws/restitution.hpp"
+
 #include "kernel/numeric/big.hpp"
+#include "kernel/numeric/precise.hpp"
 #include "kernel/numeric/wide.hpp"
 #include "kernel/predict/closed_form.hpp"
 #include "kernel/symbolic/expression.hpp"
@@ -91,6 +95,27 @@ TEST_CASE("a bad expression is refused with its cause") {
   CHECK_THROWS_WITH(Expression("min(1)"), contains("takes 2"));
   CHECK_THROWS_WITH(Expression("1 < 2 < 3"), contains("'and'"));
   CHECK_THROWS_WITH(Expression(std::string(100000, '(')), contains("nested"));
+}
+
+TEST_CASE("each thread has its own precision for Precise") {
+  const auto third = [](long bits) {
+    const Precise::Scope scope(bits);
+    return (Precise(1.0) / 3).str(40);
+  };
+  std::string coarse;
+  const Precise::Scope scope(2000);
+  std::thread([&] { coarse = third(10); }).join();
+  CHECK(coarse == "0.33349609375");  // 683/2048
+  CHECK((Precise(1.0) / 3).str(40) == "0." + std::string(40, '3'));
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 1000; ++i) {
+    const auto value = std::bit_cast<double>(random() >> (i % 2 == 0 ? 0U : 9U));
+    if (!std::isfinite(value)) continue;
+    const Precise longer = Precise(value) * 3 / 3;
+    CHECK(static_cast<double>(longer) == value);
+    CHECK(Wide(longer) == Wide(value));
+    CHECK(Precise(Wide(value)) == longer);
+  }
 }
 
 }  // namespace carom::test

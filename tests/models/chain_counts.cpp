@@ -29,7 +29,8 @@ ChainCase tied_chain(std::uint64_t seed, std::size_t most_spheres) {
   for (std::size_t i = 0; i < n; ++i) {
     chain.mass.push_back(equal ? 1 : among({1, 1, 2, 5, 0.5, 0.3, 0.1, 3000}));
     chain.velocity.push_back(among({0, 0, 0.1, -0.1, 0.3, -0.3, 0.7, -0.7, 0.9, -0.9, 1.1}));
-    if (i > 0) chain.gap.push_back(touching && random() % 2 == 0 ? 0 : among({0.1, 0.2, 0.4, 0.6, 0.8}));
+    if (i > 0)
+      chain.gap.push_back(touching && random() % 2 == 0 ? 0 : among({0.1, 0.2, 0.4, 0.6, 0.8}));
   }
   chain.e = among({0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 1, 1});
   const std::uint64_t ends = random() % 6;
@@ -64,7 +65,8 @@ bool check_against(const ChainCase& chain, const OracleEnding& expected) {
   const Result result = study(command + " --final");
   CHECK(result("collisions") == expected.collisions);
   CHECK(verdict_of(result) == "exact");
-  for (std::size_t i = 0; i < expected.v.size(); ++i) CHECK_THAT(result.bodies["v"][i], near(expected.v[i], 1e-4));
+  for (std::size_t i = 0; i < expected.v.size(); ++i)
+    CHECK_THAT(result.bodies["v"][i], near(expected.v[i], 1e-4));
   if (chain.closing_gap || (chain.left && chain.right)) {
     const double gaps = chain.closing_gap ? static_cast<double>(chain.mass.size()) : 2;
     const double pressure = expected.last_impulses / gaps / expected.t;
@@ -93,7 +95,8 @@ void check_falling_chains(std::uint64_t first, std::uint64_t count) {
 
 /// From eight spheres on, the threshold falls behind the formula.
 void check_across_threshold(std::size_t n, int points, unsigned digits, double most) {
-  const double middle = formula_threshold(static_cast<double>(n)) - 0.003 * std::max(0.0, static_cast<double>(n) - 7);
+  const double middle =
+      formula_threshold(static_cast<double>(n)) - 0.003 * std::max(0.0, static_cast<double>(n) - 7);
   for (int k = 0; k < points; ++k) {
     const double e = std::round(1e4 * (middle - 0.002 + 0.008 * k / (points - 1))) / 1e4;
     CAPTURE(n, e);
@@ -118,12 +121,15 @@ int lifetime(const ChainCase& chain, int most) {
   for (int count = 0; count < most; ++count) {
     std::size_t hit = gaps;
     for (std::size_t j = 0; j < gaps; ++j) {
-      if (closing[j + 1] > 0 && (hit == gaps || gap[j] * closing[hit + 1] < gap[hit] * closing[j + 1])) hit = j;
+      if (closing[j + 1] > 0 &&
+          (hit == gaps || gap[j] * closing[hit + 1] < gap[hit] * closing[j + 1]))
+        hit = j;
     }
     if (hit == gaps) return count;
     const long double speed = closing[hit + 1];
     const long double flight = gap[hit] / speed;
-    for (std::size_t j = 0; j < gaps; ++j) gap[j] = j == hit ? 0 : std::max(0.0L, gap[j] - flight * closing[j + 1]);
+    for (std::size_t j = 0; j < gaps; ++j)
+      gap[j] = j == hit ? 0 : std::max(0.0L, gap[j] - flight * closing[j + 1]);
     const long double share = (1 + chain.e) * speed / (chain.mass[hit] + chain.mass[hit + 1]);
     closing[hit] += share * chain.mass[hit + 1];
     closing[hit + 2] += share * chain.mass[hit];
@@ -131,7 +137,9 @@ int lifetime(const ChainCase& chain, int most) {
     closing.front() = closing.back() = 0;
     const long double widest = std::ranges::max(gap);
     // One part has left the rest far behind in scale: it collapses by itself.
-    if (speed < 1e-2000L * std::ranges::max(closing) || speed < -1e-2000L * std::ranges::min(closing)) return most;
+    if (speed < 1e-2000L * std::ranges::max(closing) ||
+        speed < -1e-2000L * std::ranges::min(closing))
+      return most;
     for (long double& each : gap) each /= widest;
     for (long double& each : closing) each /= speed;
   }
@@ -143,7 +151,8 @@ void check_infinite_counts(std::uint64_t first, std::uint64_t count, int most) {
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     std::mt19937_64 random(seed);
     const std::size_t n = 4 + seed % 7;
-    ChainCase chain = ChainCase::equal_spheres(n, formula_threshold(static_cast<double>(n)) - uniform(random, 0, 0.06));
+    ChainCase chain = ChainCase::equal_spheres(
+        n, formula_threshold(static_cast<double>(n)) - uniform(random, 0, 0.06));
     for (std::size_t i = 0; i < n; ++i) {
       if (seed % 2 == 0) chain.mass[i] = uniform(random, 0.6, 1.6);
       chain.velocity[i] = uniform(random, 0, 1) - static_cast<double>(i);
@@ -182,7 +191,8 @@ TEST_CASE("hazard: counts in the longest chaotic runs", "[.slow]") {
 
 TEST_CASE("hazard: ties and close calls in decimal inputs") {
   const std::string tie = "mass=[5,5,1] gap=[0.8,0.4] velocity=[-0.3,-0.7,-0.9] ";
-  const std::string close = "mass=[10,1,0.1,0.1,0.1] velocity=[1,-1,1,0,-1.51] gap=[0.37,0,1,0] --until 10 ";
+  const std::string close =
+      "mass=[10,1,0.1,0.1,0.1] velocity=[1,-1,1,0,-1.51] gap=[0.37,0,1,0] --until 10 ";
   for (const char* options : {"", "--simd none", "--digits 20"}) {
     const Result tied = study("sweep chain e=0.7:0.7:5 " + tie + options);
     CHECK(tied("collisions", 4) == 2);
@@ -230,7 +240,8 @@ TEST_CASE("the verdict says what kind of answer a count is") {
   const Result c12 = study("sweep chain e=0.001:1:1000 --columns collisions,verdict");
   for (std::size_t row = 0; row < 1000; ++row) {
     CAPTURE(c12("e", row));
-    REQUIRE(verdict_of(c12, row) == (c12("e", row) < 3 - 2 * std::numbers::sqrt2 ? "proved" : "exact"));
+    REQUIRE(verdict_of(c12, row) ==
+            (c12("e", row) < 3 - 2 * std::numbers::sqrt2 ? "proved" : "exact"));
   }
   // Five of these spheres repeat 19 collisions.
   CHECK(verdict_of(study("run chain n=6 e=0.2425")) == "proved");
@@ -246,8 +257,9 @@ TEST_CASE("the verdict says what kind of answer a count is") {
 }
 
 TEST_CASE("the records of a rerun are those of its row") {
-  for (const char* run : {"n=5 e=0.26", "n=5 e=0.26 budget=2000", "n=70 gap=0 e=1",
-                          "velocity=[1,0,-1] e=0.05", "mass=[2,1] v0=0 left=1 g=1 e=1 --until 500"}) {
+  for (const char* run :
+       {"n=5 e=0.26", "n=5 e=0.26 budget=2000", "n=70 gap=0 e=1", "velocity=[1,0,-1] e=0.05",
+        "mass=[2,1] v0=0 left=1 g=1 e=1 --until 500"}) {
     CAPTURE(run);
     const Result recorded = study(fmt::format("run chain {} --events --trajectory", run));
     CHECK(identical(recorded.rows.table, study(fmt::format("run chain {}", run)).rows.table));

@@ -20,8 +20,10 @@ double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-/// The times of the first impacts of a ball on the floor A sin(2 pi t), by small steps and bisection.
-std::vector<double> impacts_on_floor(double amplitude, double g, double e, double height, int count) {
+/// The times of the first impacts of a ball on the floor A sin(2 pi t), by small steps and
+/// bisection.
+std::vector<double> impacts_on_floor(double amplitude, double g, double e, double height,
+                                     int count) {
   constexpr long double omega = 2 * std::numbers::pi_v<long double>;
   long double start = 0;
   long double y = height;
@@ -45,7 +47,8 @@ std::vector<double> impacts_on_floor(double amplitude, double g, double e, doubl
 
 void check_in_order(const Result& result, std::size_t gaps) {
   REQUIRE(result.status() == "done");
-  for (std::size_t i = 1; i <= gaps; ++i) CHECK(std::ranges::min(result.trajectory[fmt::format("y{}", i)]) >= 0);
+  for (std::size_t i = 1; i <= gaps; ++i)
+    CHECK(std::ranges::min(result.trajectory[fmt::format("y{}", i)]) >= 0);
 }
 
 }  // namespace
@@ -53,7 +56,8 @@ void check_in_order(const Result& result, std::size_t gaps) {
 TEST_CASE("equal elastic rods on a ring have Tonks's pressure") {
   const int n = GENERATE(2, 5, 40, 300);
   const std::string ring = fmt::format(
-      "run chain boundary=ring n={} length={} e=1 velocity=each(normal(0.3,1)) --final --until ", n, 2.5 * n);
+      "run chain boundary=ring n={} length={} e=1 velocity=each(normal(0.3,1)) --final --until ", n,
+      2.5 * n);
   const std::vector<double> v = study(ring + "0").bodies["v"];
   const double temperature = mean_square(v, mean_of(v));
   const Result result = study(ring + fmt::format("{}", 40'000 / n));
@@ -62,8 +66,9 @@ TEST_CASE("equal elastic rods on a ring have Tonks's pressure") {
 }
 
 TEST_CASE("two walls feel Tonks's pressure, and a floor the weight") {
-  CHECK_THAT(study("run chain e=1 left=1 right=1 velocity=[1,-0.7,0.3,1.9] --until 20000")("pressure"),
-             near((1 + 0.49 + 0.09 + 3.61) / 5, 1e-3));
+  CHECK_THAT(
+      study("run chain e=1 left=1 right=1 velocity=[1,-0.7,0.3,1.9] --until 20000")("pressure"),
+      near((1 + 0.49 + 0.09 + 3.61) / 5, 1e-3));
   // The pile lies on the floor, which is one of two walls.
   CHECK_THAT(study("run chain v0=0 left=1 right=1 g=2 --until 1000")("pressure"), near(4, 1e-9));
 }
@@ -72,12 +77,15 @@ TEST_CASE("a collapse on a ring is that of the same spheres on a line") {
   const int n = GENERATE(5, 30, 200);
   const std::string law = GENERATE("newton", "cluster");
   // Spheres n and 1 lie within the group of three that collapses.
-  const Result ring = study(fmt::format(
-      "run chain boundary=ring n={0} gap=100 gap.{1}=1 length={2} v0=0 velocity.{1}=1 e=0.05 law={3} "
-      "--until 20 --final --events", n, n - 1, 101 * n - 198, law));
+  const Result ring =
+      study(fmt::format("run chain boundary=ring n={0} gap=100 gap.{1}=1 length={2} v0=0 "
+                        "velocity.{1}=1 e=0.05 law={3} "
+                        "--until 20 --final --events",
+                        n, n - 1, 101 * n - 198, law));
   CHECK(ring("collisions") == infinity);
   CHECK_THAT(ring("collapse_time"), near(3.5, 1e-12));
-  for (const int sphere : {n - 2, n - 1, 0}) CHECK_THAT(ring.bodies["v"][sphere], near(1.0 / 3, 1e-14));
+  for (const int sphere : {n - 2, n - 1, 0})
+    CHECK_THAT(ring.bodies["v"][sphere], near(1.0 / 3, 1e-14));
   CHECK(ring.events["i"].back() == n - 1);
   CHECK(ring.events["j"].back() == 1);
   // Sphere 1 gains 1/3 through the last gap, and spheres n and 1 gain 2/3 through the one before.
@@ -85,11 +93,13 @@ TEST_CASE("a collapse on a ring is that of the same spheres on a line") {
 }
 
 TEST_CASE("spheres that cool on a ring keep their momentum and their order") {
-  const std::string spheres = GENERATE("n=3 e=0.05", "n=12 e=0.3", "n=40 e=0.5", "n=25 e=0", "n=9 e=0",
-                                       "n=30 e=0.2 law=cluster", "n=6 e=0.8 gap=0", "n=2 e=0");
+  const std::string spheres =
+      GENERATE("n=3 e=0.05", "n=12 e=0.3", "n=40 e=0.5", "n=25 e=0", "n=9 e=0",
+               "n=30 e=0.2 law=cluster", "n=6 e=0.8 gap=0", "n=2 e=0");
   for (int replica = 0; replica < 4; ++replica) {
     const std::string run = fmt::format(
-        "run chain boundary=ring {} mass=each(uniform(0.7,1.4)) velocity=each(normal(0,1)) replica={} --until 200",
+        "run chain boundary=ring {} mass=each(uniform(0.7,1.4)) velocity=each(normal(0,1)) "
+        "replica={} --until 200",
         spheres, replica);
     CAPTURE(run);
     const Result result = study(run + " --trajectory --every 2 --final");
@@ -105,22 +115,27 @@ TEST_CASE("spheres that cool on a ring keep their momentum and their order") {
 
 TEST_CASE("a ball on a moving floor follows an independent loop") {
   const Result result = study(
-      "run chain n=1 v0=0 left=0.8 g=9.81 e=0.8 floor_amplitude=0.3 floor_frequency=1 --max-events 8 --events");
+      "run chain n=1 v0=0 left=0.8 g=9.81 e=0.8 floor_amplitude=0.3 floor_frequency=1 --max-events "
+      "8 --events");
   const std::vector<double> expected = impacts_on_floor(0.3, 9.81, 0.8, 0.8, 8);
-  for (std::size_t i = 0; i < expected.size(); ++i) CHECK_THAT(result.events["t"][i], near(expected[i], 1e-9));
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    CHECK_THAT(result.events["t"][i], near(expected[i], 1e-9));
   CHECK(word_at(result.rows, "verdict", 0) == "exact");
 }
 
 TEST_CASE("a pile rides on a moving floor until that falls away") {
-  const std::string pile = GENERATE("n=1 e=0", "n=3 e=0.2", "n=20 e=0", "n=4 e=0.3 law=cluster");
+  const std::string pile = GENERATE("n=1 e=0", "n=3 e=0.2", "n=20 e=0", "n=4 e=0.01 law=cluster");
   CAPTURE(pile);
-  const std::string run = "run chain v0=0 gap=0 left=0.1 g=1 floor_frequency=2 --trajectory --every 0.001 "
-                          "--from 6 --until 8 " + pile;
+  const std::string run =
+      "run chain v0=0 gap=0 left=0.1 g=1 floor_frequency=2 --trajectory --every 0.001 "
+      "--from 6 --until 8 " +
+      pile;
   // With twice gravity at its peak, the floor lets go at the phase pi/6, and the pile flies freely.
   const Result thrown = study(run + " floor_amplitude=0.01266515");
   const double omega = 4 * std::numbers::pi;
   const double speed = 0.01266515 * omega * std::cos(std::numbers::pi / 6);
-  CHECK_THAT(std::ranges::max(thrown.trajectory["x1"]) + 0.1, near(0.01266515 / 2 + speed * speed / 2, 1e-6));
+  CHECK_THAT(std::ranges::max(thrown.trajectory["x1"]) + 0.1,
+             near(0.01266515 / 2 + speed * speed / 2, 1e-6));
   const Result riding = study(run + " floor_amplitude=0.005");
   for (std::size_t row = 0; row < riding.trajectory.table.rows; row += 37) {
     const double t = riding.trajectory["t"][row];
@@ -130,30 +145,37 @@ TEST_CASE("a pile rides on a moving floor until that falls away") {
 }
 
 TEST_CASE("no sphere passes a moving floor") {
-  const std::string spheres = GENERATE("n=3 e=0.4 g=5", "n=5 e=0.9 g=5 right=1", "n=18 e=0.2 g=30 gap=0.01",
-                                       "n=4 e=0.1 right=0.2", "n=3 g=5 law=tc tc=0.001");
+  const std::string spheres =
+      GENERATE("n=3 e=0.4 g=5", "n=5 e=0.9 g=5 right=1", "n=18 e=0.2 g=30 gap=0.01",
+               "n=4 e=0.1 right=0.2", "n=3 g=5 law=tc tc=0.001");
   CAPTURE(spheres);
-  const Result result = study("run chain left=0.3 floor_amplitude=0.2 floor_frequency=1.1 --until 12 "
-                              "--trajectory --every 0.003 " + spheres);
+  const Result result = study(
+      "run chain left=0.3 floor_amplitude=0.2 floor_frequency=1.1 --until 12 "
+      "--trajectory --every 0.003 " +
+      spheres);
   check_in_order(result, 2);
   const std::vector<double>& t = result.trajectory["t"];
   for (std::size_t row = 0; row < t.size(); ++row)
-    REQUIRE(result.trajectory["x1"][row] + 0.3 >= 0.2 * std::sin(2.2 * std::numbers::pi * t[row]) - 1e-12);
+    REQUIRE(result.trajectory["x1"][row] + 0.3 >=
+            0.2 * std::sin(2.2 * std::numbers::pi * t[row]) - 1e-12);
 }
 
 TEST_CASE("the heat that one thermal wall gives goes to the other") {
   const Result result = study(
-      "run chain mass=[1,2.5,0.7,1.6] e=1 left=1 right=1 left_temperature=3 right_temperature=1 --until 20000");
+      "run chain mass=[1,2.5,0.7,1.6] e=1 left=1 right=1 left_temperature=3 right_temperature=1 "
+      "--until 20000");
   CHECK(result("left_heat") > 1000);
   CHECK_THAT(result("left_heat") + result("right_heat"), near(result("energy") - 0.5, 1e-7));
   // One sphere takes kT from a wall at each visit, and crosses in L sqrt(pi m / 2kT) on average.
-  const Result one = study("run chain n=1 left=1 right=1 left_temperature=4 right_temperature=1 --until 2e5");
+  const Result one =
+      study("run chain n=1 left=1 right=1 left_temperature=4 right_temperature=1 --until 2e5");
   CHECK_THAT(one("left_heat") / 2e5 * (2 * std::sqrt(std::numbers::pi / 2) * 1.5), near(3, 0.1));
 }
 
 TEST_CASE("equal thermal walls give equipartition") {
   const Result result = study(
-      "run chain mass=[1,2.5,0.7] e=1 left=1 right=1 left_temperature=2 right_temperature=2 --until 60000 "
+      "run chain mass=[1,2.5,0.7] e=1 left=1 right=1 left_temperature=2 right_temperature=2 "
+      "--until 60000 "
       "--trajectory --every 2 budget=0");
   const std::vector<double> mass{1, 2.5, 0.7};
   for (std::size_t i = 0; i < 3; ++i)
@@ -162,14 +184,17 @@ TEST_CASE("equal thermal walls give equipartition") {
 }
 
 TEST_CASE("spheres collapse beside a thermal wall, and not onto it") {
-  const std::string spheres = GENERATE("n=8 e=0.2 right=1", "n=4 e=0.05 g=1", "n=20 e=0.1 right=0 gap=0",
-                                       "n=3 e=0 g=1", "n=6 e=0.1 law=cluster right=1 right_temperature=2");
+  const std::string spheres =
+      GENERATE("n=8 e=0.2 right=1", "n=4 e=0.05 g=1", "n=20 e=0.1 right=0 gap=0", "n=3 e=0 g=1",
+               "n=6 e=0.1 law=cluster right=1 right_temperature=2");
   CAPTURE(spheres);
-  const Result result = study("run chain left=1 left_temperature=1 --until 100 --trajectory --every 0.1 " + spheres);
+  const Result result = study(
+      "run chain v0=-1 left=1 left_temperature=1 --until 100 --trajectory --every 0.1 " + spheres);
   check_in_order(result, 2);
+  CHECK(result("energy") - result.trajectory["energy"].front() <=
+        result("left_heat") + (spheres.ends_with("temperature=2") ? result("right_heat") : 0));
+  CHECK(result.trajectory["x1"].back() > -1);
   CHECK(std::ranges::min(result.trajectory["x1"]) >= -1);
-  CHECK(result("left_heat") > 0);
-  CHECK(result.trajectory["v1"].back() != 0);
 }
 
 TEST_CASE("each gives a value for every body") {

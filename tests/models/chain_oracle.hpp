@@ -40,7 +40,8 @@ struct ChainCase {
     if (g > 0) text += fmt::format(" g={}", g);
     if (tc) text += fmt::format(" law=tc tc={}", *tc);
     if (closing_gap) {
-      text += fmt::format(" boundary=ring length={}+{}+0{:+}", mass.size(), *closing_gap, fmt::join(gap, ""));
+      text += fmt::format(" boundary=ring length={}+{}+0{:+}", mass.size(), *closing_gap,
+                          fmt::join(gap, ""));
     }
     if (until) text += fmt::format(" --until {}", *until);
     return text;
@@ -67,13 +68,15 @@ class ChainOracle {
       if (i < n_) gap_[i] = exactly(chain.gap[i - 1]);
     }
     if (chain.left) gap_[0] = exactly(*chain.left);
-    if (chain.right || chain.closing_gap) gap_[n_] = exactly(chain.right ? *chain.right : *chain.closing_gap);
+    if (chain.right || chain.closing_gap)
+      gap_[n_] = exactly(chain.right ? *chain.right : *chain.closing_gap);
   }
 
   /// It gives up after `most` collisions.
   OracleEnding run(double most) {
     OracleEnding ending;
-    const std::optional<Number> until = chain_.until ? std::optional(exactly(*chain_.until)) : std::nullopt;
+    const std::optional<Number> until =
+        chain_.until ? std::optional(exactly(*chain_.until)) : std::nullopt;
     for (; ending.collisions < most; ++ending.collisions) {
       std::optional<Number> flight;
       std::size_t hit = 0;
@@ -125,7 +128,9 @@ class ChainOracle {
     }
   }
 
-  [[nodiscard]] std::size_t after(std::size_t j) const { return j == n_ && chain_.closing_gap ? 1 : j + 1; }
+  [[nodiscard]] std::size_t after(std::size_t j) const {
+    return j == n_ && chain_.closing_gap ? 1 : j + 1;
+  }
   [[nodiscard]] Number pull(std::size_t j) const { return j == 0 ? -g_ : j == n_ ? g_ : Number(0); }
 
   [[nodiscard]] std::optional<Number> flight_of(std::size_t j) const {
@@ -160,7 +165,9 @@ class ChainOracle {
       if (struck_[body] && is_below(t_ - *struck_[body], exactly(*chain_.tc))) gain = 2;
       struck_[body] = t_;
     }
-    const Number reduced = j == 0 ? mass_[k] : k > n_ ? mass_[j] : mass_[j] * mass_[k] / (mass_[j] + mass_[k]);
+    const Number reduced = j == 0   ? mass_[k]
+                           : k > n_ ? mass_[j]
+                                    : mass_[j] * mass_[k] / (mass_[j] + mass_[k]);
     Number impulse = gain * reduced * (v_[j] - v_[k]);
     if (j > 0) v_[j] -= impulse / mass_[j];
     if (k <= n_) v_[k] += impulse / mass_[k];

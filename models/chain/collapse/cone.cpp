@@ -51,7 +51,8 @@ bool InvariantCone::holds(const Suspect& group, bool despite_errors) const {
   Wide least_sum;
   for (std::size_t j = group.links.size(); j-- > 0;) {
     if (j < ratios_.size())
-      least_sum = least_sum * Wide(least_sum > Wide() ? ratios_[j].forward : 1 / ratios_[j].backward);
+      least_sum =
+          least_sum * Wide(least_sum > Wide() ? ratios_[j].forward : 1 / ratios_[j].backward);
     least_sum = least_sum - group.links[j].rate;
     if (despite_errors) least_sum = least_sum - abs(group.links[j].rate_error);
   }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "models/chain/collapse/cone.hpp"
+#include "models/chain/collapse/ledger.hpp"
 #include "models/chain/collapse/trial.hpp"
 #include "models/chain/engine/impacts.hpp"
 
@@ -16,15 +17,15 @@ class CollapseDetector {
  public:
   using Fine = Unbounded<Real>;
 
-  CollapseDetector(Bodies<Real>& bodies, const Control& control)
+  CollapseDetector(Bodies<Real>& bodies, const Ledger& ledger, const Control& control)
       : row_(bodies.row),
         motion_(bodies.motion),
         check_(bodies.check),
         impacts_(bodies.impacts),
+        ledger_(ledger),
         control_(control) {}
 
   void end_burst() { steps_ = 0; }
-  void note_collapse() { count_is_infinite_ = true; }
 
   /// Notes a collision of the burst, and says whether it is time to look().
   bool note(SiteIndex j, const Wide& flight, const Wide& speed) {
@@ -47,6 +48,18 @@ class CollapseDetector {
     for (SiteIndex s = first; s <= last; s = row_.next(s)) row_[s].hit = false;
     window_time_ = window_speed_ = Wide();
     return found;
+  }
+
+  /// Whether all spheres together, with the one wall that they may have, never stop colliding.
+  [[nodiscard]] bool whole_row_collapses() const {
+    const Parameters<Real>& p = row_.parameters();
+    if (p.is_closed() || motion_.falling() || p.is_heated() || p.law != Law::newton || p.e == 0)
+      return false;
+    const Collapse all{p.left ? 0 : 1, row_.size() - (p.right ? 0 : 1)};
+    if (all.last <= all.first) return false;
+    const Suspect suspect = suspect_of(all, Wide());
+    const std::optional<InvariantCone> cone = InvariantCone::of(suspect);
+    return cone && cone->holds(suspect, true);
   }
 
   /// Gravity takes this speed away within 256 roundings of the clock.
@@ -83,7 +96,7 @@ class CollapseDetector {
     std::size_t collapsed = 0;
     for (SiteIndex j = group.first; j <= group.last; j = row_.next(j))
       collapsed += row_[j].collapsed ? 1 : 0;
-    return count_is_infinite_ && collapsed >= 2;
+    return ledger_.has_collapse() && collapsed >= 2;
   }
 
   bool examine(Collapse& group, const Time<Real>& now) {
@@ -110,9 +123,11 @@ class CollapseDetector {
     if (group.settles) return true;
     // With no room, only rest ends the collisions, and only a plastic impact can reach it.
     if (jammed)
-      return std::ranges::none_of(suspect.e, plastic) || speed <= window_speed_ * motion_.resolution();
-    const bool constant = row_.parameters().law != Law::viscoelastic ||
-                          std::ranges::all_of(suspect.e, [&](double e) { return elastic(e) || plastic(e); });
+      return std::ranges::none_of(suspect.e, plastic) ||
+             speed <= window_speed_ * motion_.resolution();
+    const bool constant =
+        row_.parameters().law != Law::viscoelastic ||
+        std::ranges::all_of(suspect.e, [&](double e) { return elastic(e) || plastic(e); });
     if (!constant) return false;
     if (const auto cone = InvariantCone::of(suspect); cone && cone->holds(suspect, false)) {
       if (!cone->holds(suspect, check_.active())) check_.doubt();
@@ -122,18 +137,32 @@ class CollapseDetector {
   }
 
   bool is_convicted(Collapse& group, const Suspect& suspect) {
+    const bool counts = ledger_.is_undecided() && !impacts_.has_passing_bonds();
     const Stakes stakes = check_.active()           ? Stakes::checked_count
-                          : !count_is_infinite_     ? Stakes::count
+                          : counts                  ? Stakes::count
                           : collapsed_before(group) ? Stakes::nothing
                                                     : Stakes::event;
     // A run in high precision can go on by itself, at about this cost for each step of a trial.
     const bool can_confirm = check_.finds_ties && check_.active();
-    const Finding finding =
-        try_for_collapse(suspect, stakes, can_confirm ? 16 * steps_ : longest_trial, control_);
-    if (finding == Finding::ends || (finding == Finding::unconfirmed && can_confirm)) return false;
-    if (finding == Finding::unconfirmed) check_.doubt();
-    group.evidence = finding == Finding::proved ? Collapse::proof_by_trial : Collapse::trial;
+    const auto gaps = static_cast<SiteIndex>(suspect.links.size());
+    const bool has_wall = row_.is_gap(0) || row_.is_gap(row_.size());
+    const bool can_wait = ledger_.is_hasty() && gaps < row_.size() - (has_wall ? 0 : 1);
+    const Finding finding = try_for_collapse(suspect, stakes,
+                                             can_confirm ? 16 * steps_
+                                             : can_wait  ? 0
+                                                         : longest_trial,
+                                             control_);
+    if (finding == Finding::ends || (finding >= Finding::unconfirmed && can_confirm)) return false;
+    if (finding >= Finding::unconfirmed) check_.doubt();
+    group.evidence = evidence_of(finding, can_wait);
     return true;
+  }
+
+  static Collapse::Evidence evidence_of(Finding finding, bool was_short) {
+    if (finding == Finding::proved || finding == Finding::unconfirmed)
+      return Collapse::proof_by_trial;
+    if (finding == Finding::clear) return Collapse::clear_trial;
+    return finding == Finding::undecided && was_short ? Collapse::hasty : Collapse::trial;
   }
 
   [[nodiscard]] Suspect suspect_of(const Collapse& group, const Wide& speed) const {
@@ -159,7 +188,8 @@ class CollapseDetector {
     const Wide pulled = Wide(motion_.most_weight()) * time;
     const Wide sway = speed * margin + pulled;
     // Gravity may yet pull a group off the right wall, and a floor may fall away.
-    const bool may_part = row_.fixed_after(group.last) || (row_.fixed_before(group.first) && motion_.floor());
+    const bool may_part =
+        row_.fixed_after(group.last) || (row_.fixed_before(group.first) && motion_.floor());
     if (may_part && pulled > speed * motion_.resolution()) return false;
     const auto clear = [&](SiteIndex j) {
       const Wide rate(row_[j].rate);
@@ -176,11 +206,11 @@ class CollapseDetector {
   const Motion<Real>& motion_;
   OrderCheck<Real>& check_;
   const Impacts<Real>& impacts_;
+  const Ledger& ledger_;
   const Control& control_;
   std::uint64_t steps_ = 0;
   Wide window_time_;
   Wide window_speed_;
-  bool count_is_infinite_ = false;
 };
 
 }  // namespace carom::chain

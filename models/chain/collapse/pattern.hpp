@@ -19,7 +19,8 @@ double change_of_shape(const std::vector<Link<Number>>& now, const std::vector<L
       if ((value == Wide()) != (before[i].*was == Wide())) return 1;
       if (value == Wide()) continue;
       if (scale == Wide()) scale = value / before[i].*was;
-      largest = std::max(largest, std::abs(static_cast<double>(value / (before[i].*was * scale)) - 1));
+      largest =
+          std::max(largest, std::abs(static_cast<double>(value / (before[i].*was * scale)) - 1));
     }
   }
   return largest;

@@ -62,7 +62,8 @@ class Rehearsal {
     std::vector<Link<double>> fast;
     fast.reserve(links.size());
     for (const Link<Wide>& link : links) {
-      fast.push_back({static_cast<double>(link.gap / gap_unit), static_cast<double>(link.rate / rate_unit),
+      fast.push_back({static_cast<double>(link.gap / gap_unit),
+                      static_cast<double>(link.rate / rate_unit),
                       Checked ? static_cast<double>(link.gap_error / gap_unit) : 0,
                       Checked ? static_cast<double>(link.rate_error / rate_unit) : 0,
                       static_cast<double>(link.from_left), static_cast<double>(link.from_right)});
@@ -96,7 +97,8 @@ class Rehearsal {
   [[nodiscard]] Wide unit_of(Wide Link<Wide>::*quantity) const {
     const Sizes<Wide> sizes(links, quantity);
     if (sizes.most == Wide()) return Wide(1.0);
-    return sizes.least < sizes.most * Wide(widest_spread) ? Wide() : Wide::scaled(1, sizes.most.exponent());
+    return sizes.least < sizes.most * Wide(widest_spread) ? Wide()
+                                                          : Wide::scaled(1, sizes.most.exponent());
   }
 
   template <bool Checked, class Number, class Watch, class KeepInRange>
@@ -125,7 +127,8 @@ class Rehearsal {
       const Number e(e_[j] + (1 - e_[j]) * (leg.handicap + ramp * static_cast<double>(done)));
       step.blow = Blow<Number>::of(struck.rate, e);
       if constexpr (Checked) {
-        step.blow_error = Blow<Number>::error_of(struck.rate, struck.rate_error, e, Number(leg.disturbance), 0);
+        step.blow_error =
+            Blow<Number>::error_of(struck.rate, struck.rate_error, e, Number(leg.disturbance), 0);
         doubtful = doubtful || is_unclear(struck.rate, struck.rate_error);
       }
       doubtful = strike<Checked>(all, j, ring_, step) || doubtful;
@@ -136,7 +139,8 @@ class Rehearsal {
 
   // In a cascade the next impact is beside the last, or to its right.
   template <class Number>
-  [[nodiscard]] std::size_t first_closing(const std::vector<Link<Number>>& all, std::size_t last) const {
+  [[nodiscard]] std::size_t first_closing(const std::vector<Link<Number>>& all,
+                                          std::size_t last) const {
     std::size_t j = last == 0 || (ring_ && last + 1 == all.size()) ? 0 : last - 1;
     while (j < all.size() && all[j].rate >= Number(0.0)) ++j;
     return j;

@@ -20,7 +20,8 @@ class Recurrence {
     hit_[j] = 1;
     if (step == from_) {
       link_ = j;
-      for (const Link<Number>& link : links) shape_.push_back({Wide(link.gap), Wide(link.rate), {}, {}, {}, {}});
+      for (const Link<Number>& link : links)
+        shape_.push_back({Wide(link.gap), Wide(link.rate), {}, {}, {}, {}});
       return false;
     }
     if (j != link_ || !stops_ || step - from_ > longest_period) return false;
@@ -79,11 +80,11 @@ class Trial {
         may_prove = false;
         continue;
       }
-      const bool settling = watch.comes_near && leg < 64 * first_leg_;
+      const bool settling = watch.comes_near && leg < std::min(64 * first_leg_, longest_trial / 8);
       if (!settling && has_fallen() && (is_below_formula() || survives({steps, handicap}))) {
-        return Finding::presumed;
+        return leg == first_leg_ ? Finding::clear : Finding::presumed;
       }
-      if (done_ >= std::min(allowance, longest_trial)) return Finding::unconfirmed;
+      if (!settling && done_ >= std::min(allowance, longest_trial)) return Finding::undecided;
       leg *= 8;
       handicap /= 2;
     }
@@ -108,8 +109,10 @@ class Trial {
     Rehearsal again(group_, control_);
     std::uint64_t number = 0;
     for (Link<Wide>& link : again.links) {
-      link.gap_error = link.gap_error + link.gap * Wide(double_disturbance * disturbance_weight(number++));
-      link.rate_error = link.rate_error + link.rate * Wide(double_disturbance * disturbance_weight(number++));
+      link.gap_error =
+          link.gap_error + link.gap * Wide(double_disturbance * disturbance_weight(number++));
+      link.rate_error =
+          link.rate_error + link.rate * Wide(double_disturbance * disturbance_weight(number++));
     }
     Unwatched unwatched;
     const bool sure = again.run<true>({done_, 0, double_disturbance}, unwatched) && !again.doubtful;
@@ -127,7 +130,8 @@ class Trial {
     std::size_t halves = 0;
     for (const Link<Wide>& link : group_.links)
       halves += (link.from_left == Wide(0.5) ? 1 : 0) + (link.from_right == Wide(0.5) ? 1 : 0);
-    return halves + walls() == 2 * (size_ - 1) && std::ranges::min(group_.e) == std::ranges::max(group_.e);
+    return halves + walls() == 2 * (size_ - 1) &&
+           std::ranges::min(group_.e) == std::ranges::max(group_.e);
   }
 
   // For few equal spheres, no order of collisions has been found to end below the formula. Within

@@ -22,12 +22,14 @@ enum class Stakes {
 enum class Finding {
   ends,  ///< As a whole, the group does not collapse.
   proved,
+  clear,  ///< A criterion held in the first leg, so it is far from its threshold.
   presumed,
-  /// The copy did not end, but the run may, since the two part in chaos. Only more precision tells.
-  unconfirmed,
+  // The copy did not end, but the run may, since the two part in chaos. More precision tells.
+  unconfirmed,  ///< The copy has reached a pattern that goes on for ever.
+  undecided,
 };
 
-/// It gives up, with `unconfirmed`, once it has run `allowance` collisions.
+/// It gives up, with `undecided`, after the leg in which it passes `allowance` collisions.
 Finding try_for_collapse(const Suspect& group, Stakes stakes, std::uint64_t allowance,
                          const Control& control);
 

@@ -18,19 +18,31 @@ class Group {
  public:
   using Fine = Unbounded<Real>;
 
-  Group(Bodies<Real>& bodies, Window<Real>& window, const Control& control)
+  Group(Bodies<Real>& bodies, Window<Real>& window, Ledger& ledger, const Control& control)
       : row_(bodies.row),
         motion_(bodies.motion),
         check_(bodies.check),
         impacts_(bodies.impacts),
         window_(window),
-        detector_(bodies, control),
-        soft_landing_(row_, motion_) {}
+        ledger_(ledger),
+        detector_(bodies, ledger, control),
+        soft_landing_(row_, motion_) {
+    for (SiteIndex j = 0; j <= row_.size(); ++j)
+      fastest_ = larger(fastest_, abs(Wide(row_[j].rate)));
+  }
 
   /// For a window that is open over the whole row.
   void start(const std::optional<Collapse>& due) {
     collapse_ = due;
     plan();
+  }
+
+  /// For a run with no limits: a proof for the whole row settles the count long before its
+  /// collapse.
+  void look_ahead() {
+    if (!check_.active() || !detector_.whole_row_collapses()) return;
+    check_.stop();
+    ledger_.note_proof();
   }
 
   /// Opens the window for the event at gap j, which is due now.
@@ -59,7 +71,7 @@ class Group {
   [[nodiscard]] std::uint64_t paced_collisions() const { return paced_collisions_; }
 
   /// Performs the next event. With `detailed`, the result has positions and velocities.
-  void fire(Happening<Real>& result, bool detailed) {
+  [[gnu::flatten]] void fire(Happening<Real>& result, bool detailed) {
     if (collapse_) {
       pass_to_limit(result, detailed);
     } else if (motion_.lifts_at(next_->gap)) {
@@ -89,7 +101,8 @@ class Group {
     paced_collisions_ += !in_burst || !cursor_ ? 1 : 0;
     // A pile that gravity has settled need not collapse again under a blow from outside.
     const auto is_blow = [&] {
-      return moved && -Wide(row_[j].rate) > detector_.settling_speed(window_.moment()) * Wide(256.0);
+      return moved &&
+             -Wide(row_[j].rate) > detector_.settling_speed(window_.moment()) * Wide(256.0);
     };
     if (!in_burst || (settled_ && is_blow())) dissolve();
     window_.move_to_impact(flight, j);
@@ -98,12 +111,14 @@ class Group {
     const bool leftmost = cursor_ && !moved && !grew && !row_.fixed_before(j) &&
                           !(row_.is_ring() && row_.next(j) > row_.size());
     cursor_ = leftmost ? std::max(row_.previous(j), window_.first()) : window_.first();
-    if (check_.active()) check_.check_impact(j);
+    const bool was_sure = check_.active();
+    if (was_sure) check_.check_impact(j);
 
     const Wide speed = -Wide(row_[j].rate);
+    fastest_ = larger(fastest_, speed);
     const Time<Real> now = window_.moment();
     begin_report(result, row_.is_wall_gap(j) ? result.wall : result.collision, j, j, detailed);
-    if (motion_.falling() && soft_landing_.applies(j, speed, now)) {
+    if (motion_.falling() && soft_landing_.applies(j, speed, fastest_, now)) {
       impacts_.land();
       after_bonding();
     } else if (impacts_.collide(j, now)) {
@@ -112,6 +127,11 @@ class Group {
       collapse_ = detector_.look(j, window_.first(), window_.last(), window_.now());
     }
     if (detailed) end_report(result);
+    if (!was_sure) {
+      ledger_.note_collision(j, speed);
+    } else if (!check_.active() && (collapse_ || speed < fastest_ * Wide(Ledger::at_rest))) {
+      ledger_.note_doubt_at_rest(j, speed);
+    }
   }
 
   // Gaps that close together have just been set to zero. Those that touching spheres connect to j
@@ -142,7 +162,7 @@ class Group {
 
   [[gnu::noinline]] void pass_to_limit(Happening<Real>& result, bool detailed) {
     check_.stop();
-    detector_.note_collapse();
+    ledger_.add(*collapse_, !impacts_.has_passing_bonds());
     begin_report(result, result.collapse, collapse_->first, collapse_->last, detailed);
     impacts_.merge(collapse_->first, collapse_->last);
     after_bonding();
@@ -176,7 +196,8 @@ class Group {
 
   void plan() {
     // In a cascade the next impact is usually beside the last, so the search starts there.
-    for (SiteIndex j = cursor_.value_or(window_.last() + 1); j <= window_.last(); j = row_.next(j)) {
+    for (SiteIndex j = cursor_.value_or(window_.last() + 1); j <= window_.last();
+         j = row_.next(j)) {
       if (!is_due(j)) continue;
       // A gap at the top of the pile must say again whether its event is a lift.
       next_ = {motion_.lifts_at(j) ? *motion_.flight(j, window_.moment()) : Fine(0.0), j};
@@ -232,8 +253,10 @@ class Group {
   OrderCheck<Real>& check_;
   Impacts<Real>& impacts_;
   Window<Real>& window_;
+  Ledger& ledger_;
   CollapseDetector<Real> detector_;
   SoftLanding<Real> soft_landing_;
+  Wide fastest_;  // Of the start, and of the collisions.
   bool bonded_ = false;
   bool settled_ = false;
   std::uint64_t paced_collisions_ = 0;

@@ -162,7 +162,8 @@ class Impacts {
                          check_.disturbance() * (tc + Wide(now.value() * epsilon<Real>()));
       if (check_.is_tie(age - *p_.tc, error, tc)) age = *p_.tc;
     }
-    if (!row_.fixed_before(j)) last_struck[row_.wrapped(row_.previous(j))] = {now, check_.clock_error};
+    if (!row_.fixed_before(j))
+      last_struck[row_.wrapped(row_.previous(j))] = {now, check_.clock_error};
     last_struck[j] = last_struck[row_.wrapped(row_.next(j))] = {now, check_.clock_error};
     return age;
   }

@@ -16,7 +16,13 @@ using SiteIndex = std::ptrdiff_t;
 
 /// Neighbouring gaps whose collisions never end.
 struct Collapse {
-  enum Evidence { proof, proof_by_trial, trial };
+  enum Evidence {
+    proof,
+    proof_by_trial,
+    clear_trial,  ///< It met a criterion in its first leg.
+    trial,        ///< It met one later, or did not end.
+    hasty,        ///< It met none in its first leg, and was broken off.
+  };
   SiteIndex first = 0;
   SiteIndex last = 0;
   bool settles = false;  ///< Gravity, not the impacts alone, brings it to rest.

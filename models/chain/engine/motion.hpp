@@ -52,7 +52,8 @@ class Motion {
   void set_support(SiteIndex j) { support_ = j; }
   /// Whether the body above the pile, or above the bare floor, has come to rest on it.
   [[nodiscard]] bool rests_on_support(const Time<Real>& now) const {
-    if (!falling_ || support_ >= n_ || !row_.is_gap(support_) || !row_.joined(support_)) return false;
+    if (!falling_ || support_ >= n_ || !row_.is_gap(support_) || !row_.joined(support_))
+      return false;
     return support_ > 0 || !(row_.parameters().left_temperature || now < lifted_until);
   }
   void raise_support() {
@@ -122,7 +123,8 @@ class Motion {
     if (support_ < n_) {
       const Site& site = row_[support_];
       const bool leaving = support_ == 0 && now < lifted_until && site.rate >= Fine(0.0);
-      flight = floor_->impact(now, site.gap, site.rate, Fine(leaving ? lifted_until - now : Real(0.0)));
+      flight =
+          floor_->impact(now, site.gap, site.rate, Fine(leaving ? lifted_until - now : Real(0.0)));
     }
     const std::optional<Real> lift =
         support_ > 0 ? floor_->time_to_lift(floor_->phase_at(now)) : std::nullopt;

@@ -74,8 +74,9 @@ class MovingFloor {
     }
     const Fine sine(from.sine);
     const Fine cosine(from.cosine);
-    return {Fine(amplitude_) * (sine * cosine_less_one + cosine * sine_less_angle),
-            Fine(amplitude_ * omega_) * (cosine * cosine_less_one - sine * (sine_less_angle + angle))};
+    return {
+        Fine(amplitude_) * (sine * cosine_less_one + cosine * sine_less_angle),
+        Fine(amplitude_ * omega_) * (cosine * cosine_less_one - sine * (sine_less_angle + angle))};
   }
 
   /// The time until the floor falls away faster than gravity, if it ever does.
@@ -83,7 +84,8 @@ class MovingFloor {
     // A phase this near the end of the lift counts as past it, so that each lift takes time.
     const Real end = 0.5 - lifts_from_ - sqrt(epsilon<Real>());
     if (!(lifts_from_ < end)) return std::nullopt;
-    const Real cycles = from.cycles < end ? lifts_from_ - from.cycles : 1.0 + lifts_from_ - from.cycles;
+    const Real cycles =
+        from.cycles < end ? lifts_from_ - from.cycles : 1.0 + lifts_from_ - from.cycles;
     return larger(cycles, Real(0.0)) / frequency_;
   }
   /// How much longer it does so.

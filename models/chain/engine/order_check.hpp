@@ -119,19 +119,19 @@ class OrderCheck {
     const Wide error =
         abs(errors_[j].gap + rest * errors_[j].rate - lag * rate) + abs(rate) * t * disturbance_;
     if (!is_unclear(Wide(site.gap), error)) return;
-    if (rate < Wide() || !is_sharp_enough(error, larger(rate, abs(errors_[j].rate) / disturbance_) * t)) doubt();
+    if (rate < Wide() ||
+        !is_sharp_enough(error, larger(rate, abs(errors_[j].rate) / disturbance_) * t))
+      doubt();
   }
 
-  /// Drops the bits of the thread's precision that the errors have outgrown.
-  void shed_precision(SiteIndex first, SiteIndex last) requires finds_ties {
-    std::int64_t known = 0;
-    for (SiteIndex s = first; s <= last; s = row_.next(s)) {
-      if (row_[s].rate == 0.0 || errors_[s].rate == Wide()) continue;
-      known = std::max(known, Wide(row_[s].rate).exponent() - errors_[s].rate.exponent());
-    }
-    const long enough = known + output_bits() + 96;
-    if (known == 0 || enough + 64 > Precise::bits()) return;
-    Precise::set_bits(enough);
+  /// Drops the bits of the thread's precision that chaos has made meaningless, as a flight shows.
+  void shed_precision(const Wide& flight, const Wide& delay) requires finds_ties {
+    if (flight == Wide() || delay == Wide()) return;
+    const long known = flight.exponent() - delay.exponent();
+    const long enough = known + output_bits() + 256;
+    // One flight far shorter than the rest looks worse than the run is, so bits go slowly.
+    if (enough + 64 > Precise::bits()) return;
+    Precise::set_bits(Precise::bits() - 32);
     update_disturbance();
   }
 
@@ -187,7 +187,8 @@ class OrderCheck {
     const Wide before(floor.acceleration(phase));
     const Wide after(floor.acceleration(floor.phase_at(from + static_cast<Real>(Fine(time)))));
     const Wide delay = lag + Wide(from.value()) * disturbance_;
-    error.gap = error.gap - delay * (Wide(floor.departure(phase, Fine(time)).velocity) - before * time);
+    error.gap =
+        error.gap - delay * (Wide(floor.departure(phase, Fine(time)).velocity) - before * time);
     error.rate = error.rate - delay * (after - before);
     // Flights that just miss the floor are not checked, so errors must stay far below its stroke.
     if (abs(clock_error * Wide(floor.angular_frequency())) > Wide(0x1p-10)) doubt();

@@ -105,7 +105,9 @@ class Row {
     return wrapped(j) == n_ ? reach - length_ : reach;
   }
   [[nodiscard]] bool touching(SiteIndex j) const { return (*this)[j].gap == Fine(0.0); }
-  [[nodiscard]] bool joined(SiteIndex j) const { return touching(j) && (*this)[j].rate == Fine(0.0); }
+  [[nodiscard]] bool joined(SiteIndex j) const {
+    return touching(j) && (*this)[j].rate == Fine(0.0);
+  }
 
   [[nodiscard]] const Real& body_mass(SiteIndex end) const { return mass_[wrapped(end)]; }
   [[nodiscard]] Real sphere_mass(SiteIndex s) const {

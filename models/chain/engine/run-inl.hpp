@@ -11,13 +11,15 @@ inline constexpr double latest_time = 1e300;
 
 template <class Real>
 Run<Real>::Run(const Parameters<Real>& parameters, const Limits<Real>& limits, Control& control,
-               const Midway* from, Scheduling scheduling)
+               const Manner& manner)
     : limits_(limits),
       control_(control),
-      whole_(scheduling == Scheduling::by_size && parameters.n <= most_spheres_without_calendar),
+      whole_(!manner.on_calendar && parameters.n <= most_spheres_without_calendar),
       bodies_(parameters),
       window_(bodies_, !whole_),
-      group_(bodies_, window_, control) {
+      ledger_(manner.hasty),
+      group_(bodies_, window_, ledger_, control) {
+  const Midway* from = manner.from;
   Time<Real> now;
   if (from != nullptr) {
     now = {from->now.value(), from->now.remainder()};
@@ -29,6 +31,7 @@ Run<Real>::Run(const Parameters<Real>& parameters, const Limits<Real>& limits, C
   if (whole_ || from != nullptr) {
     window_.open_whole(now);
     group_.start(from != nullptr ? from->collapse : std::nullopt);
+    if (from != nullptr && !limits.until && !limits.max_events) group_.look_ahead();
   }
   if (!whole_) {
     simulator_.emplace(OnCalendar<Real>(bodies_, window_, group_, last_, detailed_),
@@ -99,7 +102,8 @@ Midway Run<Real>::midway() const {
     for (SiteIndex s = row.begin_of(end); s < end; ++s) midway.sites[row.wrapped(s)].bonded = true;
     Midway::Site& site = midway.sites[end];
     site = {Wide(body.gap), Wide(body.rate), Wide(body.v), rounded(body.x), false, {}, {}, {}};
-    if (!impacts.last_struck.empty()) site.last_struck = rounded_time(impacts.last_struck[end].time);
+    if (!impacts.last_struck.empty())
+      site.last_struck = rounded_time(impacts.last_struck[end].time);
   }
   return midway;
 }
@@ -136,7 +140,6 @@ void Run<Real>::check_end() {
 
 template <class Real>
 void Run<Real>::step() {
-  if (!collapse_time_ && collapse_is_next()) evidence_ = group_.next_collapse()->evidence;
   if (whole_) {
     group_.fire(last_, detailed_);
   } else {

@@ -9,7 +9,11 @@
 
 namespace carom::chain {
 
-enum class Scheduling { by_size, calendar };
+struct Manner {
+  const Midway* from = nullptr;  ///< A state to begin at, in place of the start.
+  bool hasty = false;            ///< See Ledger.
+  bool on_calendar = false;      ///< However short the chain is.
+};
 
 /// One run of any chain, an event at a time. Real is double or Precise.
 template <class Number>
@@ -18,9 +22,9 @@ class Run {
   using Real = Number;
   using Fine = Unbounded<Real>;
 
-  /// `parameters` must outlive the run. It begins at their start, or `from` a later state.
+  /// `parameters` must outlive the run.
   Run(const Parameters<Real>& parameters, const Limits<Real>& limits, Control& control,
-      const Midway* from = nullptr, Scheduling scheduling = Scheduling::by_size);
+      const Manner& manner = {});
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run() = default;
@@ -31,7 +35,8 @@ class Run {
   /// Whether another event comes within the limits.
   bool has_next();
   [[nodiscard]] Real next_time() const {
-    return larger(time_, (whole_ ? window_.after(group_.flight()) : simulator_->peek()->time).value());
+    return larger(time_,
+                  (whole_ ? window_.after(group_.flight()) : simulator_->peek()->time).value());
   }
   /// Performs the next event: has_next() must hold. Throws RunFailure if the run cannot end.
   void step();
@@ -40,7 +45,9 @@ class Run {
   /// Of the last event.
   [[nodiscard]] const Real& time() const { return time_; }
   [[nodiscard]] const Parameters<Real>& parameters() const { return bodies_.row.parameters(); }
-  [[nodiscard]] bool at_limit() const { return limits_.max_events && events_ >= *limits_.max_events; }
+  [[nodiscard]] bool at_limit() const {
+    return limits_.max_events && events_ >= *limits_.max_events;
+  }
   [[nodiscard]] Real end_time() const {
     return limits_.until && !at_limit() ? *limits_.until : time_;
   }
@@ -58,11 +65,8 @@ class Run {
   [[nodiscard]] double paced_collisions() const {
     return static_cast<double>(paced_before_ + group_.paced_collisions());
   }
-  [[nodiscard]] Verdict verdict() const {
-    if (collapse_time_ && evidence_ == Collapse::trial) return Verdict::presumed;
-    if (!doubtful()) return collapse_time_ ? Verdict::proved : Verdict::exact;
-    return collapse_time_ && evidence_ != Collapse::proof ? Verdict::presumed : Verdict::rounded;
-  }
+  void take_time() { ledger_.take_time(); }
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
 
   /// The state after the last event, which must be before any collapse, for a run that will not
   /// check its order.
@@ -116,12 +120,12 @@ class Run {
   bool detailed_ = false;
   Bodies<Real> bodies_;
   Window<Real> window_;
+  Ledger ledger_;
   Group<Real> group_;
   Happening<Real> last_;
   std::optional<Simulator<OnCalendar<Real>, Real>> simulator_;
   std::optional<Time<Real>> end_;
   std::optional<Real> collapse_time_;
-  Collapse::Evidence evidence_ = Collapse::proof;
   Real time_ = Real(0.0);
   std::uint64_t events_ = 0;
   std::uint64_t paced_before_ = 0;

@@ -27,12 +27,11 @@ class SoftLanding {
   }
 
   /// Notes the collision at gap j, and says whether it is a landing.
-  bool applies(SiteIndex j, const Wide& speed, const Time<Real>& now) {
-    fastest_ = larger(fastest_, speed);
+  bool applies(SiteIndex j, const Wide& speed, const Wide& fastest, const Time<Real>& now) {
     if (speed_ == Wide()) return false;
     const bool on_pile = j == motion_.support() && motion_.accelerates(j) &&
                          !(j == 0 && row_.parameters().left_temperature);
-    if (on_pile && rests_undisturbed(j, speed, now)) return true;
+    if (on_pile && speed <= fastest * unseen_ && rests_undisturbed(j, speed, now)) return true;
     if (speed >= speed_ * Wide(64.0)) return false;
     if (++slow_collisions_ % collisions_per_doubling == 0) speed_ = speed_ + speed_;
     return on_pile && speed <= speed_;
@@ -43,9 +42,10 @@ class SoftLanding {
 
   // Bounces whose height is below rounding change nothing, if they are over before the next body
   // arrives. Those of the top body give the time at which the run ends.
-  [[nodiscard]] bool rests_undisturbed(SiteIndex j, const Wide& speed, const Time<Real>& now) const {
+  [[nodiscard]] bool rests_undisturbed(SiteIndex j, const Wide& speed,
+                                       const Time<Real>& now) const {
     const SiteIndex above = row_.next(j);
-    if (speed > fastest_ * unseen_ || above >= row_.size()) return false;
+    if (above >= row_.size()) return false;
     const Wide weight(motion_.weight(now));
     if (weight * least_loss_ == Wide()) return false;
     const Wide time = Wide(4.0) * speed / (weight * least_loss_);
@@ -57,7 +57,6 @@ class SoftLanding {
   Wide unseen_;  // As a part of the fastest collision.
   Wide least_loss_;
   Wide speed_;
-  Wide fastest_;
   std::uint64_t slow_collisions_ = 0;
 };
 

@@ -92,10 +92,14 @@ class Window {
     const Wide delay = check_.delay_at(j);
     if (time != Wide() || delay != Wide()) {
       const Time<Real> arrival = moment();
-      for (SiteIndex s = first_; s <= last_; s = row_.next(s)) check_.arrive(s, time, delay, arrival);
+      for (SiteIndex s = first_; s <= last_; s = row_.next(s))
+        check_.arrive(s, time, delay, arrival);
     }
     check_.clock_error = check_.clock_error + delay;
     check_[j].gap = Wide();
+    if constexpr (OrderCheck<Real>::finds_ties) {
+      if (in_stretch_ == 0 && stamps_.empty()) check_.shed_precision(time, delay);
+    }
   }
 
   void move_on(const Fine& flight) {
@@ -113,9 +117,6 @@ class Window {
     clock_ = now();
     elapsed_ = Fine(0.0);
     in_stretch_ = 0;
-    if constexpr (OrderCheck<Real>::finds_ties) {
-      if (check_.active() && stamps_.empty()) check_.shed_precision(first_, last_);
-    }
   }
 
   /// Takes in what an impact at j changes: the gaps on either side, and the bodies beyond them.
@@ -144,7 +145,8 @@ class Window {
       first = first_;
       last = last_;
       if (row_.touching(first)) cover(first);
-      if (row_.is_ring() && (row_.touching(last) || row_.touching(row_.previous(last)))) cover(last);
+      if (row_.is_ring() && (row_.touching(last) || row_.touching(row_.previous(last))))
+        cover(last);
     }
   }
 

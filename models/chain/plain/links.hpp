@@ -62,10 +62,10 @@ void fly_accelerated(Link<Number>& link, const Step<Number>& step, const Number&
   link.rate_error = multiply_add(step.flight_error, acceleration, link.rate_error);
 }
 
-/// Whether this gap, after the flight, may really have closed first.
+/// Negative if this gap, after the flight, may really have closed first.
 template <class Number>
-auto may_have_closed(const Link<Number>& link, const Step<Number>& step) {
-  return link.gap <
+Number clearance(const Link<Number>& link, const Step<Number>& step) {
+  return link.gap -
          multiply_add(link.rate, step.flight * Number(-double_disturbance), abs(link.gap_error));
 }
 
@@ -99,7 +99,7 @@ bool strike(Links& links, std::size_t j, bool ring, const Step<Number>& step) {
   bool doubt = false;
   for_each_neighbour<Number>(links.size(), j, ring, [&](std::size_t i, auto share) {
     Link<Number>& link = links[i];
-    if constexpr (Checked) doubt |= may_have_closed(link, step);
+    if constexpr (Checked) doubt |= clearance(link, step) < Number(0.0);
     kick<Checked>(link, link.*share, step);
     if constexpr (Checked) doubt |= may_be_closing(link);
   });

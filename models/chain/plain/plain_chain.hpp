@@ -10,6 +10,13 @@
 
 namespace carom::chain {
 
+/// A lane holds the number of a link as a double, and loading one is faster than converting it.
+inline constexpr auto link_numbers = [] {
+  std::array<double, most_plain_spheres + 3> numbers{};
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = static_cast<double>(i);
+  return numbers;
+}();
+
 template <class Number>
 class PlainChain {
  public:
@@ -29,23 +36,28 @@ class PlainChain {
     Number rate, gap_error, rate_error;  ///< Of that link, before the flight.
   };
 
-  explicit PlainChain(const PlainShape& its_shape) : shape(its_shape) {}
+  explicit PlainChain(const PlainShape& its_shape)
+      : links(its_shape.n), ages(its_shape.n), shape(its_shape) {}
 
   /// Says which runs have laws that suit a plain run. At e = 0 spheres bond, and just above it one
   /// stretch can leave the range of a double.
   template <class Stored>
-  Mask restart(const PlainStart<Number>& start, const Parameters<Number, Stored>& p) {
+  Mask set_laws(const Parameters<Number, Stored>& p) {
     const Number zero(0.0);
     const Number softest(0x1p-12);
-    clock = clock_remainder = clock_error = elapsed = collisions = doubts = last_blows = zero;
     e = p.e;
     e_wall = p.wall_restitution();
     g = p.g;
     law_scale = shape.law == Law::tc ? *p.tc : p.v_ref;
-    for (std::size_t i = 0; i < shape.links; ++i) links[i] = start.links[i];
     for (std::size_t i = 0; shape.law == Law::tc && i < shape.links; ++i)
       ages[i] = {law_scale + law_scale, zero};
     return e >= softest && (e_wall >= softest || (e_wall == zero && g == zero));
+  }
+
+  void set_start(const PlainStart<Number>& start) {
+    clock = clock_remainder = clock_error = elapsed = collisions = doubts = last_blows =
+        Number(0.0);
+    for (std::size_t i = 0; i < shape.links; ++i) links[i] = start.links[i];
   }
 
   [[nodiscard]] std::span<Link<Number>> used() { return {links.data(), shape.links}; }
@@ -53,40 +65,10 @@ class PlainChain {
   [[nodiscard]] Time<Number> now() const { return stretch_start() + elapsed; }
 
   [[nodiscard]] Next next() const {
-    const Number zero(0.0);
-    FirstToClose<Number, Index> first{Index(no_link)};
-    Number gap_error = zero;
-    Number rate_error = zero;
-    const auto offer = [&](std::size_t i, const Number& gap, const Number& rate) {
-      const Mask sooner = first.offer(gap, rate, index(i));
-      if constexpr (!single) {
-        gap_error = select(sooner, links[i].gap_error, gap_error);
-        rate_error = select(sooner, links[i].rate_error, rate_error);
-      }
-    };
-    const auto offer_accelerated = [&](std::size_t i) {
-      const LinearGap<Number> like = closing_like(links[i].gap, links[i].rate, acceleration(i));
-      // Gravity pulls spheres away from the right wall.
-      offer(i, like.gap, i == begin_steady() - 1 ? like.rate : select(links[i].rate < zero, like.rate, zero));
-    };
-    const std::size_t end = end_steady();
-    if (begin_steady() > 0) offer_accelerated(0);
-    for (std::size_t i = begin_steady(); i < end; ++i) offer(i, links[i].gap, links[i].rate);
-    if (end < shape.links) offer_accelerated(end);
-
-    const Mask found = first.found();
-    Next next{found, first.index, closing_time(first.gap, select(found, first.rate, Number(-1.0))),
-              first.rate, gap_error, rate_error};
-    if constexpr (single) {
-      if (!found) return next;
-      const Link<Number>& link = links[static_cast<std::size_t>(first.index)];
-      next.gap_error = link.gap_error;
-      next.rate_error = link.rate_error;
-    }
-    for_each_accelerated([&](std::size_t i) {
-      next.rate = select(next.link == index(i), links[i].rate, next.rate);
-    });
-    return next;
+    Search search = begin_search();
+    for (std::size_t i = begin_steady(), end = end_steady(); i < end; ++i)
+      search.offer(links[i], {links[i].gap, links[i].rate}, index(i));
+    return end_search(search);
   }
 
   /// Whether that collision happens within the limits. `time_left` is from the stretch's start.
@@ -101,14 +83,16 @@ class PlainChain {
   }
 
   /// Performs the next collision in the runs that are `going`, and leaves the others as they are.
-  void collide(const Next& next, const Mask& going) {
+  /// Returns the one after it.
+  Next collide(const Next& next, const Mask& going) {
     const Number zero(0.0);
     const Index j = select(going, next.link, Index(no_link));
     Step<Number> step{select(going, next.flight, zero), zero, {zero, zero}, {zero, zero}};
     Number rate = select(going, next.rate, Number(-1.0));
     Number rate_error = next.rate_error;
     Number pull = zero;
-    for_each_accelerated([&](std::size_t i) { pull = select(j == index(i), acceleration(i), pull); });
+    for_each_accelerated(
+        [&](std::size_t i) { pull = select(j == index(i), acceleration(i), pull); });
     if (shape.falling) rate = smaller(multiply_add(pull, step.flight, rate), zero);
     step.flight_error =
         select(going, error_of_flight(next.gap_error, rate_error, step.flight, rate), zero);
@@ -122,38 +106,40 @@ class PlainChain {
       doubt = doubt || abs(age.time - law_scale) <
                            multiply_add(law_scale, Number(double_disturbance), abs(age.error));
     }
-    const Number bounce = restitution(j, rate, age.time);
+    const Number bounce = restitution(j, rate, age.time, shape.law);
     step.blow = Blow<Number>::of(rate, bounce);
     step.blow_error = Blow<Number>::error_of(rate, rate_error, bounce, Number(double_disturbance),
                                              softening_of(shape.law));
     for_each_accelerated([&](std::size_t i) { fly_accelerated(links[i], step, acceleration(i)); });
-    const Mask order_in_doubt = fly_and_strike(j, step);
 
-    doubts = select(going && (doubt || order_in_doubt), Number(1.0), doubts);
+    doubts = select(going && doubt, Number(1.0), doubts);
     elapsed = elapsed + step.flight;
     clock_error = clock_error + step.flight_error;
     collisions = select(going, collisions + Number(1.0), collisions);
     if (shape.is_closed())
       last_blows = select(j == index(shape.links - 1), last_blows - step.blow.change, last_blows);
+    return fly_and_strike(j, step);
   }
 
-  [[nodiscard]] Number restitution(const Index& j, const Number& rate, const Number& age) const {
+  [[nodiscard]] Number restitution(const Index& j, const Number& rate, const Number& age,
+                                   Law law) const {
     Number given = e;
     if (shape.left) given = select(j == index(0), e_wall, given);
     if (shape.right) given = select(j == index(shape.links - 1), e_wall, given);
-    return restitution_by(shape.law, given, law_scale, {-rate, age});
+    return restitution_by(law, given, law_scale, {-rate, age});
   }
 
   /// The age of link j at its impact, which makes it and its neighbours new.
   Age take_age(const Index& j, const Step<Number>& step) {
     const Number zero(0.0);
     Age taken{zero, zero};
-    for_each_link(j, [&](std::size_t i, const Mask& before, const Mask& here, const Mask& after) {
+    for (std::size_t i = 0; i < shape.links; ++i) {
+      const auto [before, here, after] = place_of(j, i);
       const Age age{ages[i].time + step.flight, ages[i].error + step.flight_error};
       taken = {select(here, age.time, taken.time), select(here, age.error, taken.error)};
       const Mask touched = before || here || after;
       ages[i] = {select(touched, zero, age.time), select(touched, zero, age.error)};
-    });
+    }
     return taken;
   }
 
@@ -218,7 +204,13 @@ class PlainChain {
     }
   }
 
-  static Index index(std::size_t i) { return Index(static_cast<double>(i)); }
+  static Index index(std::size_t i) {
+    if constexpr (single) {
+      return static_cast<Index>(i);
+    } else {
+      return Index(link_numbers[i]);
+    }
+  }
 
   /// A stretch that takes less than this part of the clock's reading is a pile-up.
   static constexpr double standstill = 0x1p-24;
@@ -249,47 +241,101 @@ class PlainChain {
     if (end_steady() < shape.links) visit(end_steady());
   }
 
-  // Calls visit(i, before, here, after), which say where link j lies from link i.
-  template <class Visit>
-  void for_each_link(const Index& j, const Visit& visit) const {
-    const std::size_t count = shape.links;
-    const Mask first = j == index(0);
-    Mask before = j == index(shape.ring ? count - 1 : count);
-    Mask here = first;
-    Index ahead = j - index(1);
-    for (std::size_t i = 0; i < count; ++i) {
-      const Mask after = shape.ring && i + 1 == count ? first : ahead == index(0);
-      visit(i, before, here, after);
-      before = here;
-      here = after;
-      ahead = ahead - index(1);
+  /// The link that closes first, among those offered so far.
+  struct Search {
+    void offer(const Link<Number>& link, const LinearGap<Number>& like, const Index& i) {
+      const Mask sooner = first.offer(like.gap, like.rate, i);
+      if constexpr (!single) {
+        gap_error = select(sooner, link.gap_error, gap_error);
+        rate_error = select(sooner, link.rate_error, rate_error);
+      }
     }
+
+    FirstToClose<Number, Index> first{Index(no_link)};
+    Number gap_error = Number(0.0);
+    Number rate_error = Number(0.0);
+  };
+
+  [[nodiscard]] Search begin_search() const {
+    Search search;
+    if (begin_steady() > 0)
+      search.offer(links[0], closing_like(links[0].gap, links[0].rate, -g), index(0));
+    return search;
   }
 
-  Mask fly_and_strike(const Index& j, const Step<Number>& step) {
+  [[nodiscard]] Next end_search(Search& search) const {
+    if (const std::size_t i = end_steady(); i < shape.links)
+      search.offer(links[i], closing_like(links[i].gap, links[i].rate, g), index(i));
+    const FirstToClose<Number, Index>& first = search.first;
+    const Mask found = first.found();
+    Next next{found,
+              first.index,
+              closing_time(first.gap, select(found, first.rate, Number(-1.0))),
+              first.rate,
+              search.gap_error,
+              search.rate_error};
+    if constexpr (single) {
+      if (!found) return next;
+      next.gap_error = links[first.index].gap_error;
+      next.rate_error = links[first.index].rate_error;
+    }
+    for_each_accelerated([&](std::size_t i) {
+      next.rate = select(next.link == index(i), links[i].rate, next.rate);
+    });
+    return next;
+  }
+
+  /// Where link j lies from link i.
+  struct Place {
+    Mask before, here, after;
+  };
+
+  [[nodiscard]] Place place_of(const Index& j, std::size_t i) const {
+    const std::size_t last = shape.links - 1;
+    return {j == index(i > 0        ? i - 1
+                       : shape.ring ? last
+                                    : last + 1),
+            j == index(i), j == index(i == last && shape.ring ? 0 : i + 1)};
+  }
+
+  Next fly_and_strike(const Index& j, const Step<Number>& step) {
     const std::size_t begin = begin_steady();
     const std::size_t end = end_steady();
     if constexpr (single) {
       for (std::size_t i = begin; i < end; ++i) fly<true>(links[i], step);
       std::span<Link<Number>> all = used();
-      return strike<true>(all, static_cast<std::size_t>(j), shape.ring, step);
+      if (strike<true>(all, static_cast<std::size_t>(j), shape.ring, step)) doubts = 1;
+      return next();
     } else {
       const Number zero(0.0);
       const bool check_touching = touching;
-      Mask doubt;
-      for_each_link(j, [&](std::size_t i, const Mask& before, const Mask& here, const Mask& after) {
-        Link<Number> link = links[i];
-        if (i >= begin && i < end) fly<true>(link, step);
-        const Mask beside = before || after;
-        doubt = doubt || (beside && may_have_closed(link, step));
-        kick<true>(link, select(before, link.from_left, select(after, link.from_right, zero)), step);
-        if (check_touching) doubt = doubt || (beside && may_be_closing(link));
-        links[i].gap = select(here, zero, link.gap);
-        links[i].gap_error = select(here, zero, link.gap_error);
-        links[i].rate = select(here, step.blow.rebound, link.rate);
-        links[i].rate_error = select(here, step.blow_error.rebound, link.rate_error);
-      });
-      return doubt;
+      Link<Number>* const all = links.data();
+      Number least_clearance = zero;  // A share is zero but beside the impact.
+      const auto strike_link = [&](Link<Number> link, std::size_t i) {
+        const auto [before, here, after] = place_of(j, i);
+        const Number share = select(before, link.from_left, select(after, link.from_right, zero));
+        least_clearance = smaller(least_clearance, share * clearance(link, step));
+        kick<true>(link, share, step);
+        if (check_touching)
+          least_clearance = select(may_be_closing(link), least_clearance - share, least_clearance);
+        all[i].gap = link.gap = select(here, zero, link.gap);
+        all[i].gap_error = link.gap_error = select(here, zero, link.gap_error);
+        all[i].rate = link.rate = select(here, step.blow.rebound, link.rate);
+        all[i].rate_error = link.rate_error =
+            select(here, step.blow_error.rebound, link.rate_error);
+        return link;
+      };
+      for_each_accelerated([&](std::size_t i) { strike_link(links[i], i); });
+      // The search waits on each link in turn, so it goes along with the other work.
+      Search search = begin_search();
+      for (std::size_t i = begin; i < end; ++i) {
+        Link<Number> link = all[i];
+        fly<true>(link, step);
+        link = strike_link(link, i);
+        search.offer(link, {link.gap, link.rate}, index(i));
+      }
+      doubts = select(least_clearance < zero, Number(1.0), doubts);
+      return end_search(search);
     }
   }
 

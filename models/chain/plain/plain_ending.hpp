@@ -12,7 +12,13 @@ class PlainEnding {
   using Mask = MaskOf<Number>;
 
   PlainEnding(const PlainChain<Number>& chain, const PlainStart<Number>& start)
-      : chain_(chain), start_(start), shape_(chain.shape) {}
+      : gaps(chain.shape.n),
+        x(chain.shape.n),
+        v(chain.shape.n),
+        rates_(chain.shape.n),
+        chain_(chain),
+        start_(start),
+        shape_(chain.shape) {}
 
   /// Sets `gaps`, `x` and `v` for the time t, which is `rest` after the last collision.
   void look(const Number& t, const Number& rest) {
@@ -33,7 +39,7 @@ class PlainEnding {
     const bool wants_x = needs.x || (needs.totals && shape_.falling);
     const bool timed = needs.t || wants_x || shape_.falling || shape_.is_closed();
     Number t = timed ? chain_.now().value() : zero;
-    Mask in_doubt = chain_.doubts > zero;
+    Mask in_doubt = (sure ? zero : chain_.doubts) > zero;
     clear_bonds();
     if (limits.until) {
       t = select(at_limit, t, Number(*limits.until));
@@ -79,7 +85,8 @@ class PlainEnding {
         select(at_limit, zero, larger(rest, zero)), [&](std::size_t j, const Link<Number>& link) {
           gaps[j] = link.gap;
           rates_[j] = link.rate;
-          close_call = close_call || link.gap < multiply_add(abs(link.rate), slack, abs(link.gap_error));
+          close_call =
+              close_call || link.gap < multiply_add(abs(link.rate), slack, abs(link.gap_error));
         });
     return close_call && !at_limit;
   }

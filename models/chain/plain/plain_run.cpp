@@ -11,11 +11,13 @@ bool PlainRun::restart(bool same_start) {
     start_.find_shape(p_, shape_);
     fits_ = start_.link_up(shape_);
   }
-  const bool plain = chain_.restart(start_, p_) && fits_;
+  const bool plain = chain_.set_laws(p_) && fits_;
+  chain_.set_start(start_);
   time_ = 0;
   steps_ = 0;
   left_ = false;
   time_left_ = chain_.time_left(limits_);
+  if (plain) next_ = fused<double>([&] { return chain_.next(); });
   return plain;
 }
 
@@ -25,22 +27,13 @@ void PlainRun::take_over(std::span<const double> fields) {
   left_ = true;
 }
 
-inline bool PlainRun::plan() {
-  if (left_) return false;
-  next_ = chain_.next();
-  return chain_.admits(next_, time_left_, limits_.most_events());
-}
-
 inline void PlainRun::collide() {
-  chain_.collide(next_, true);
+  next_ = chain_.collide(next_, true);
   if (++steps_ % stretch != 0) return;
   left_ = chain_.end_stretch(true);
+  next_ = chain_.next();
   time_left_ = chain_.time_left(limits_);
   if (steps_ % steps_between_reports == 0) report_progress(control_, limits_, chain_.clock, steps_);
-}
-
-bool PlainRun::has_next() {
-  return fused<double>([&] { return plan(); });
 }
 
 void PlainRun::step() {
@@ -66,7 +59,7 @@ void PlainRun::step() {
 
 void PlainRun::run_on(double most) {
   fused<double>([&] {
-    while (chain_.collisions <= most && plan()) collide();
+    while (chain_.collisions <= most && has_next()) collide();
   });
 }
 

@@ -25,7 +25,9 @@ class PlainRun {
   [[nodiscard]] Midway midway();
 
   /// Whether another event comes within the limits, and while the run is plain.
-  bool has_next();
+  [[nodiscard]] bool has_next() const {
+    return !left_ && chain_.admits(next_, time_left_, limits_.most_events());
+  }
   [[nodiscard]] double next_time() const {
     return larger(time_, (chain_.stretch_start() + (chain_.elapsed + next_.flight)).value());
   }
@@ -57,13 +59,12 @@ class PlainRun {
  private:
   void look(double t);
   void collide();
-  bool plan();
 
   const Parameters<double>& p_;
   const Limits<double>& limits_;
   Control& control_;
   PlainShape shape_;
-  PlainStart<double> start_;
+  PlainStart<double> start_{most_plain_spheres};
   PlainChain<double> chain_{shape_};
   PlainEnding<double> end_{chain_, start_};
   PlainChain<double>::Next next_{};

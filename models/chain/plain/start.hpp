@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "kernel/laws/impact.hpp"
 #include "models/chain/plain/links.hpp"
@@ -15,8 +16,23 @@ namespace carom::chain {
 /// Each step looks at every gap. Beyond this the calendar is faster.
 inline constexpr std::size_t most_plain_spheres = 128;
 
+/// An item for each sphere and one more. Those of a batch are too large to keep for the longest
+/// chain.
 template <class Item>
-using PerGap = std::array<Item, most_plain_spheres + 1>;
+class PerGap {
+ public:
+  explicit PerGap(std::size_t n) {
+    if constexpr (on_heap) items_.resize(n + 2);
+  }
+
+  Item& operator[](std::size_t i) { return items_[i]; }
+  const Item& operator[](std::size_t i) const { return items_[i]; }
+  Item* data() { return items_.data(); }
+
+ private:
+  static constexpr bool on_heap = alignof(Item) > alignof(double);
+  std::conditional_t<on_heap, std::vector<Item>, std::array<Item, most_plain_spheres + 2>> items_;
+};
 
 /// Whether a chain is of a kind that has plain runs. Its values must suit too: PlainStart::fits.
 template <class Real, class Stored>
@@ -34,7 +50,8 @@ struct PlainShape {
   bool right = false;
   bool ring = false;
   bool falling = false;
-  PerGap<std::int16_t> link_of;  ///< Negative for no wall, and within a body of law=cluster.
+  std::array<std::int16_t, most_plain_spheres + 1>
+      link_of;  ///< Negative for no wall, and within a body of law=cluster.
 
   [[nodiscard]] bool is_closed() const { return ring || (left && right); }
 };
@@ -44,19 +61,23 @@ class PlainStart {
  public:
   using Mask = MaskOf<Number>;
 
+  explicit PlainStart(std::size_t n)
+      : links(n), mass(n), v(n), gaps_(n), x_(n), reach_(n), mass_from_(n), bodies_(n) {}
+
   template <class Stored>
   void read(const Parameters<Number, Stored>& p) {
     const Number zero(0.0);
     const std::size_t n = p.n;
-    const auto set_gap = [&](std::size_t j, const StartingGap<Number>& gap) {
-      gaps_[j] = gap;
-    };
-    for_each_sphere(p, [&](std::size_t i, const Sphere<Number>& sphere) {
-      x_[i] = sphere.x;
-      v[i] = sphere.v;
-      mass[i] = sphere.mass;
-      if (i > 0) reach_[i] = p.reach(i - 1);
-    }, set_gap);
+    const auto set_gap = [&](std::size_t j, const StartingGap<Number>& gap) { gaps_[j] = gap; };
+    for_each_sphere(
+        p,
+        [&](std::size_t i, const Sphere<Number>& sphere) {
+          x_[i] = sphere.x;
+          v[i] = sphere.v;
+          mass[i] = sphere.mass;
+          if (i > 0) reach_[i] = p.reach(i - 1);
+        },
+        set_gap);
     g = p.g;
     Number beyond = zero;
     momentum_ = zero;
@@ -75,7 +96,9 @@ class PlainStart {
     shape.ring = p.ring;
     shape.falling = p.g > 0;
     for (std::size_t j = 0; j <= p.n; ++j) {
-      const bool linked = j == 0 ? shape.left : j == p.n ? shape.right || p.ring : !bonded(shape, j);
+      const bool linked = j == 0     ? shape.left
+                          : j == p.n ? shape.right || p.ring
+                                     : !bonded(shape, j);
       shape.link_of[j] = linked ? static_cast<std::int16_t>(shape.links++) : std::int16_t{-1};
     }
   }
@@ -84,7 +107,7 @@ class PlainStart {
   Mask link_up(const PlainShape& shape) {
     const Number zero(0.0);
     Mask fits = shape.falling ? g >= Number(1 / range) && g <= Number(range) : g == zero;
-    PerGap<Number> body;  // The mass before each link, and after the last.
+    PerGap<Number>& body = bodies_;
     std::size_t count = 0;
     body[0] = gap_scale = speed_scale = zero;
     for (std::size_t j = 0; j <= shape.n; ++j) {
@@ -95,11 +118,15 @@ class PlainStart {
       if (shape.link_of[j] < 0) continue;
       const StartingGap<Number>& gap = gaps_[j];
       fits = fits && gap.gap >= zero;
-      links[count] = {gap.gap, gap.rate, gap.gap_error(j, Number(double_disturbance)),
-                      gap.rate_error(j, Number(double_disturbance)), zero, zero};
+      links[count] = {gap.gap,
+                      gap.rate,
+                      gap.gap_error(j, Number(double_disturbance)),
+                      gap.rate_error(j, Number(double_disturbance)),
+                      zero,
+                      zero};
       gap_scale = gap_scale + gap.gap_scale;
       speed_scale = speed_scale + gap.rate_scale;
-      if (++count < body.size()) body[count] = zero;
+      body[++count] = zero;
     }
     share_blows(shape, body);
     const std::span<const Link<Number>> used(links.data(), shape.links);
@@ -220,6 +247,7 @@ class PlainStart {
 
   PerGap<StartingGap<Number>> gaps_;
   PerGap<Number> x_, reach_, mass_from_;
+  PerGap<Number> bodies_;  // The mass before each link, and after the last.
   Number momentum_;
 };
 

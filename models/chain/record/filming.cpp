@@ -15,7 +15,10 @@ constexpr std::size_t wall_coordinates = 8;
 }  // namespace
 
 Filming::Filming(const Parameters<double>& parameters, Camera& camera)
-    : p_(parameters), camera_(camera), upright_(p_.g > 0), frame_(Scene::view_coordinates, missing) {
+    : p_(parameters),
+      camera_(camera),
+      upright_(p_.g > 0),
+      frame_(Scene::view_coordinates, missing) {
   constexpr std::array fills{colours::blue, colours::orange, colours::green,
                              colours::pink, colours::sky,    colours::red};
   Scene scene{.events = happening_names()};
@@ -26,8 +29,9 @@ Filming::Filming(const Parameters<double>& parameters, Camera& camera)
     if (i == 0) low_ = sphere.x - diameter / 2;
     high = sphere.x + diameter / 2;
     widest = std::max(widest, diameter);
-    scene.shapes.push_back(p_.n > most_told_apart ? Shape{.fill = fills[0], .width = 0}
-                                                  : Shape{.fill = fills[i % fills.size()], .width = 1});
+    scene.shapes.push_back(p_.n > most_told_apart
+                               ? Shape{.fill = fills[0], .width = 0}
+                               : Shape{.fill = fills[i % fills.size()], .width = 1});
     frame_.insert(frame_.end(), {0, 0, diameter / 2});
   });
   low_ -= p_.left.value_or(0);
@@ -36,7 +40,8 @@ Filming::Filming(const Parameters<double>& parameters, Camera& camera)
   wall_size_ = high > low_ ? std::max(widest, (high - low_) / 20) : 1;
   std::size_t walls = 0;
   const auto add_wall = [&](double face, double size, bool still) {
-    scene.shapes.push_back({.kind = Shape::polygon, .points = 4, .fill = colours::silver, .still = still});
+    scene.shapes.push_back(
+        {.kind = Shape::polygon, .points = 4, .fill = colours::silver, .still = still});
     frame_.resize(frame_.size() + wall_coordinates);
     place_wall(walls++, face, size);
   };
@@ -73,7 +78,8 @@ void Filming::take(double time) {
 void Filming::mark(std::size_t kind, std::size_t first, std::size_t last) {
   last = p_.ring && last <= first ? std::min(last, first - 1) + p_.n : std::min(last, p_.n);
   lit_.clear();
-  for (std::size_t i = std::max<std::size_t>(first, 1); i <= last; ++i) lit_.push_back((i - 1) % p_.n);
+  for (std::size_t i = std::max<std::size_t>(first, 1); i <= last; ++i)
+    lit_.push_back((i - 1) % p_.n);
   camera_.mark(reached_, kind, lit_);
 }
 

@@ -21,7 +21,8 @@ struct Snapshot {
     totals = {};
     for (std::vector<Real>* each : {&x, &v, &gap_before}) each->resize(std::min(shown, p.n));
     run.read(t, [&](std::size_t i, const Sphere<Real>& sphere) {
-      if (i < shown) std::tie(x[i], v[i], gap_before[i]) = std::tie(sphere.x, sphere.v, sphere.gap_before);
+      if (i < shown)
+        std::tie(x[i], v[i], gap_before[i]) = std::tie(sphere.x, sphere.v, sphere.gap_before);
       totals.add(sphere.mass, sphere.v);
       if (falling) totals.add_height(sphere.mass, sphere.x, p.g);
       if (for_pressure) totals.add_gain(sphere.mass, sphere.v - p.velocity_of(i) + p.g * t);
@@ -51,6 +52,7 @@ class Recording {
   /// Before the first step in each engine.
   template <class AnyRun>
   void begin(AnyRun& run) {
+    has_listed_ = false;
     if (events_ && shown_ == 0) run.report_details();
     if (!std::exchange(begun_, true) && dense_) add_point(run, typename AnyRun::Real(0.0));
   }
@@ -62,7 +64,11 @@ class Recording {
     const Real t = run.next_time();
     approach(run, t, false);
     const bool listed = events_ && !(t < options_.from - 1e-12 * std::abs(options_.from));
-    if (listed && shown_ > 0) snapshots<Real>().before.take(run, t, shown_);
+    // Without gravity the velocities are still those after the last event.
+    if (auto& [before, now] = snapshots<Real>(); listed && shown_ > 0) {
+      if (curved_ || !has_listed_) now.take(run, t, shown_);
+      before.swap(now.v);
+    }
     if (dense_) add_point(run, t);
     run.step();
     if (filming_) filming_->add_event(run.last());
@@ -86,7 +92,8 @@ class Recording {
  private:
   template <class Real>
   struct Snapshots {
-    Snapshot<Real> before, now;
+    std::vector<Real> v_before;
+    Snapshot<Real> now;
   };
 
   template <class Real>
@@ -105,7 +112,8 @@ class Recording {
       }
     } else if (curved_ && t - run.time() > t * 1e-4) {
       constexpr int pieces = 16;  // Enough to draw a parabola.
-      for (int i = 1; i < pieces; ++i) add_point(run, Real(run.time() + (t - run.time()) * i / pieces));
+      for (int i = 1; i < pieces; ++i)
+        add_point(run, Real(run.time() + (t - run.time()) * i / pieces));
     }
   }
 
@@ -132,6 +140,7 @@ class Recording {
   void add_event(AnyRun& run) {
     using Real = typename AnyRun::Real;
     const Happening<Real>& event = run.last();
+    has_listed_ = true;
     out_.begin_row(Record::events);
     put(run.time());
     for (const std::size_t number : {std::size_t{event.kind}, event.first, event.last}) {
@@ -140,7 +149,7 @@ class Recording {
     if (shown_ > 0) {
       auto& [before, now] = snapshots<Real>();
       now.take(run, run.time(), shown_);
-      for (const std::vector<Real>* values : {&now.x, &now.v, &now.x, &before.v}) put_each(*values);
+      for (const std::vector<Real>* values : {&now.x, &now.v, &now.x, &before}) put_each(*values);
       return;
     }
     const std::array<Real, 2> x{event.first > 0 ? event.x[0] : Real(missing),
@@ -161,6 +170,7 @@ class Recording {
   TimeGrid grid_;
   bool events_, dense_, curved_;
   bool begun_ = false;
+  bool has_listed_ = false;  // An event, in this engine.
   std::tuple<Snapshots<double>, Snapshots<Precise>> snapshots_;
   std::optional<Filming> filming_;
 };

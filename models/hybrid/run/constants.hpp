@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernel/predict/taylor.hpp"
 #include "kernel/numeric/big.hpp"
+#include "kernel/predict/taylor.hpp"
 #include "models/hybrid/run/plan.hpp"
 #include "models/input/error.hpp"
 #include "models/precision.hpp"

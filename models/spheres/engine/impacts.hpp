@@ -3,11 +3,11 @@
 
 #include "kernel/laws/impact.hpp"
 #include "kernel/predict/spheres.hpp"
+#include "models/random.hpp"
 #include "models/spheres/engine/pair_search.hpp"
 #include "models/spheres/engine/rebound.hpp"
 #include "models/spheres/measure/snapshot.hpp"
 #include "models/spheres/measure/tally.hpp"
-#include "models/random.hpp"
 
 namespace carom::spheres {
 

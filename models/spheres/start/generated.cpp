@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "models/input/error.hpp"
+#include "models/random.hpp"
 #include "models/spheres/measure/snapshot.hpp"
 #include "models/spheres/measure/tally.hpp"
-#include "models/random.hpp"
 #include "models/spheres/start/placement.hpp"
 #include "models/spheres/start/start.hpp"
 
