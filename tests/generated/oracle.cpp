@@ -243,7 +243,7 @@ class Pass {
       if (round > 0 || now_.time == 0) solution_.fleeting = true;
       const State unreset = now_.state;
       fire(*due);
-      if (round > 0) check_cascade(*due, unreset);
+      if (round > 0) check_cascade(*due, unreset, round);
       check_leaves(system_.events[*due]);
       const Formula& guard = system_.events[*due].guard;
       const Real moved = std::abs(value_of(guard, now_.state) - value_of(guard, unreset));
@@ -253,15 +253,17 @@ class Pass {
   }
 
   /// The rules leave open whether a later reset of the instant fires a guard that it throws off its
-  /// surface, or its own `==` guard that it throws back.
-  void check_cascade(std::size_t fired, const State& unreset) const {
+  /// surface, or its own `==` guard that it throws back. And a mode that lasts no time may turn a guard
+  /// back on its surface, so that it crosses twice, which this pass does not see.
+  void check_cascade(std::size_t fired, const State& unreset, int round) const {
     for (std::size_t i = 0; i < sides_.size(); ++i) {
       const Event& event = system_.events[i];
       const Real before = value_of(event.guard, unreset);
       const Real after = value_of(event.guard, now_.state);
       const bool thrown_off = std::abs(before) < 1e-9 && std::abs(after) > 1e-9;
       const bool thrown_back = i == fired && event.either_way && before * after < 0;
-      if (live(event) && (thrown_off || thrown_back)) throw Unjudged{"a cascade"};
+      const bool turned = round > 1 && system_.events[fired].go_to && !event.go_to && std::abs(after) < 1e-9;
+      if (live(event) && (thrown_off || thrown_back || turned)) throw Unjudged{"a cascade"};
     }
   }
 

@@ -377,6 +377,19 @@ TEST_CASE("a state that is all rounding keeps no step short") {
   CHECK(std::abs(crossing("y")) < 1e-9);
 }
 
+TEST_CASE("an integral that sets out as a high power does not blow up") {
+  const Result result = study(
+      "run m.toml --until 1739197.5",
+      {{"m.toml", model_file("x' = 0.37/1e6*log(cosh(60*(t/1e6 - 0.83)))/60", "x=0", "",
+                             "outputs.area = 'integral(tanh((max(0, x/0.37 - 0.21)/3)^19))'")}});
+  CHECK(result.status() == "done");
+  // The slope is |t/1e6 - 0.83| - log(2)/60, but for pi^2/(12 60^2) near the kink.
+  const double end = 1.7391975;
+  const double kink = std::numbers::pi * std::numbers::pi / 12 / 3600;
+  CHECK_THAT(result("x") / 0.37,
+             near((0.83 * 0.83 + (end - 0.83) * (end - 0.83)) / 2 - end * std::numbers::ln2 / 60 + kink, 1e-12));
+}
+
 TEST_CASE("a root of an absolute value passes through zero") {
   const Result result =
       study("sweep m.toml c=0.5:5:46 --until 6",

@@ -25,8 +25,8 @@ class Rehearsal {
       : links(group.links), e_(group.e), ring_(group.first_in_tie > 0), control_(&control) {
     // With no coupling between its two ends, it may begin at any link.
     const auto first = static_cast<std::ptrdiff_t>(group.first_in_tie);
-    std::ranges::rotate(links, links.begin() + first);
-    std::ranges::rotate(e_, e_.begin() + first);
+    std::rotate(links.begin(), links.begin() + first, links.end());
+    std::rotate(e_.begin(), e_.begin() + first, e_.end());
   }
 
   /// Says whether collisions are still left. watch(links, j, step) is called after each, and ends
