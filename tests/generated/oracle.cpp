@@ -253,8 +253,8 @@ class Pass {
   }
 
   /// The rules leave open whether a later reset of the instant fires a guard that it throws off its
-  /// surface, or its own `==` guard that it throws back. And a mode that lasts no time may turn a guard
-  /// back on its surface, so that it crosses twice, which this pass does not see.
+  /// surface, or its own `==` guard that it throws back. And a mode that lasts no time may turn a
+  /// guard back on its surface, so that it crosses twice, which this pass does not see.
   void check_cascade(std::size_t fired, const State& unreset, int round) const {
     for (std::size_t i = 0; i < sides_.size(); ++i) {
       const Event& event = system_.events[i];
@@ -262,7 +262,8 @@ class Pass {
       const Real after = value_of(event.guard, now_.state);
       const bool thrown_off = std::abs(before) < 1e-9 && std::abs(after) > 1e-9;
       const bool thrown_back = i == fired && event.either_way && before * after < 0;
-      const bool turned = round > 1 && system_.events[fired].go_to && !event.go_to && std::abs(after) < 1e-9;
+      const bool turned =
+          round > 1 && system_.events[fired].go_to && !event.go_to && std::abs(after) < 1e-9;
       if (live(event) && (thrown_off || thrown_back || turned)) throw Unjudged{"a cascade"};
     }
   }

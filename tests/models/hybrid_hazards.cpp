@@ -386,8 +386,9 @@ TEST_CASE("an integral that sets out as a high power does not blow up") {
   // The slope is |t/1e6 - 0.83| - log(2)/60, but for pi^2/(12 60^2) near the kink.
   const double end = 1.7391975;
   const double kink = std::numbers::pi * std::numbers::pi / 12 / 3600;
-  CHECK_THAT(result("x") / 0.37,
-             near((0.83 * 0.83 + (end - 0.83) * (end - 0.83)) / 2 - end * std::numbers::ln2 / 60 + kink, 1e-12));
+  CHECK_THAT(result("x") / 0.37, near((0.83 * 0.83 + (end - 0.83) * (end - 0.83)) / 2 -
+                                          end * std::numbers::ln2 / 60 + kink,
+                                      1e-12));
 }
 
 TEST_CASE("a root of an absolute value passes through zero") {

@@ -190,12 +190,8 @@ class TaylorStepper final : public Stepper<Real> {
                                       ? "infinity"
                                       : "no finite number"));
       }
-      // A state that sets out from zero as a high power is steep beside its size too. But the time
-      // in which it doubles is growing, and before a blow-up that time shrinks.
-      const Real doubling = context_.x[variable] / c[1];
-      const Real bend = 2 * doubling * (c[2] / c[1]);
-      const bool sets_out = doubling >= 0 && bend >= 0 && bend < 1;
-      if (closing_in && context_.creeps == 0 && !sets_out &&
+      // A state that sets out from zero as a high power is steep while it underflows.
+      if (closing_in && context_.creeps == 0 && abs(c[1]) > tolerance::smallest_exact &&
           abs(c[1]) > context_.largest[variable] * sqrt(epsilon<Real>()) / 64) {
         context_.fail(fmt::format("the equation of {} blows up", context_.name_of(variable)));
       }
