@@ -24,7 +24,8 @@ class Motion {
         falling_(row.parameters().g > 0 || row.parameters().is_shaken()),
         // Viscoelastic bounces die away as a power, so each further digit would cost twice the
         // work.
-        resolution_(std::is_same_v<Real, double> || row.parameters().digits == 0 || row.parameters().law == Law::viscoelastic
+        resolution_(std::is_same_v<Real, double> || row.parameters().digits == 0 ||
+                            row.parameters().law == Law::viscoelastic
                         ? Wide(0x1p-52)
                         : Wide::scaled(1, -(row.parameters().digits + 10) * 10L / 3)) {
     const Parameters<Real>& p = row.parameters();

@@ -80,7 +80,7 @@ class PlainEnding {
     const Number zero(0.0);
     const Number rest = (Time<Number>(t) - chain_.stretch_start()) - chain_.elapsed;
     const Number slack = t * Number(double_disturbance);
-    Mask close_call = zero < zero;
+    Mask close_call{};
     chain_.for_each_link_after(
         select(at_limit, zero, larger(rest, zero)), [&](std::size_t j, const Link<Number>& link) {
           gaps[j] = link.gap;

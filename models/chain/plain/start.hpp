@@ -131,7 +131,7 @@ class PlainStart {
     share_blows(shape, body);
     const std::span<const Link<Number>> used(links.data(), shape.links);
     if (shape.falling && shape.left) fits = fits && !is_joined(0);
-    if (shape.ring && shape.links < 3) fits = fits && !fits;
+    if (shape.ring && shape.links < 3) fits = Mask{};
     // The rates hold a heavy sphere's velocity only to the rounding of a light one's.
     return fits && unevenness <= Number(1024.0) &&
            Sizes<Number>(used, &Link<Number>::gap).within(range) &&
