@@ -130,7 +130,7 @@ int study_command(const Command& command, const Arguments& arguments) {
   Files files({}, saves || arguments.workers != nullptr);
   const std::shared_ptr<const Model> model = load_model(request.model, files);
   if (arguments.has("plot")) record_for_default_plot(model->info(), request);
-  const Study study(request, model, files);
+  Study study(request, model, files);
   std::optional<Console> console(std::in_place, false);
   std::optional<SavedWork> saved;
   LastingDrafts drafts;
@@ -140,6 +140,7 @@ int study_command(const Command& command, const Arguments& arguments) {
                   identity_of(command, arguments, study, files),
                   SavedWork::Options{arguments.has("resume"), arguments.has("quiet"),
                                      [&](const std::string& note) { console->notes()(note); }});
+    if (saved->has_first_columns()) study.keep_first_columns();
     drafts = std::bind_front(&SavedWork::draft_for, &*saved);
   }
   if (arguments.workers != nullptr) arguments.workers->share(files.texts());

@@ -40,9 +40,18 @@ bool write_all(int descriptor, std::string_view bytes) {
   return true;
 }
 
+constexpr std::string_view columns_part = "the version of the columns";
+
+bool lacks_columns_part(const Identity& identity) {
+  return std::ranges::count(identity.parts, columns_part, &Setting::name) == 0;
+}
+
 }  // namespace
 
-Identity::Identity() { add("carom's version", std::string(version)); }
+Identity::Identity() {
+  add("carom's version", std::string(version));
+  add(std::string(columns_part), "2");
+}
 
 void Identity::add(std::string name, std::string value) {
   parts.push_back({std::move(name), std::move(value)});
@@ -123,6 +132,8 @@ void SavedWork::examine(const fs::path& output) {
   for (const fs::path& path : states()) {
     const Contents saved = contents_of(path);
     if (saved.state.empty()) continue;
+    if (options_.resume && lacks_columns_part(saved.identity))
+      std::erase_if(identity_.parts, [](const Setting& part) { return part.name == columns_part; });
     const std::string difference = identity_.difference(saved.identity);
     if (options_.resume && !difference.empty()) {
       refuse("cannot resume '{}': {}; to start afresh, remove {}", output.string(), difference,
@@ -149,6 +160,8 @@ fs::path SavedWork::draft_for(const fs::path& target) {
   write_all(lock_, draft.lexically_relative(place).string() + '\0');
   return draft;
 }
+
+bool SavedWork::has_first_columns() const { return lacks_columns_part(identity_); }
 
 void SavedWork::begin() {
   if (options_.resume || !holds_work_) return;

@@ -14,7 +14,7 @@ namespace carom {
 /// All that the results depend on, each part under the name that a message gives it.
 class Identity {
  public:
-  /// Starts with carom's version.
+  /// Starts with carom's version, and that of the columns of its tables.
   Identity();
 
   void add(std::string name, std::string value);
@@ -59,6 +59,9 @@ class SavedWork {
   [[nodiscard]] std::string read(std::size_t study, std::size_t slot) const;
   /// Throws OutputError.
   void write(std::size_t study, std::size_t slot, std::string_view state);
+
+  /// Whether it goes on with work from before `chain` had a verdict. Its tables keep their columns.
+  [[nodiscard]] bool has_first_columns() const;
 
   [[nodiscard]] const Options& options() const { return options_; }
 

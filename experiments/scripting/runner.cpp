@@ -196,6 +196,9 @@ ScriptOutcome run_script(const fs::path& script, const fs::path& folder,
     identity.add_text(entry.study.request().model, entry.study.model().info().source);
   }
   SavedWork saved(folder / ".resume", folder, std::move(identity), saving);
+  for (ScriptStudy& entry : checked.studies) {
+    if (saved.has_first_columns()) entry.study.keep_first_columns();
+  }
   if (workers != nullptr) workers->share(files.texts());
   return ScriptRun(checked, files, folder, progress, notes, saved, workers).run();
 }

@@ -204,6 +204,12 @@ void Study::choose_columns() {
   }
 }
 
+void Study::keep_first_columns() {
+  if (!model_->info().source.empty() || model_->info().name != "chain") return;
+  const std::size_t first_new = find_column(layout().outputs, "verdict");
+  std::erase_if(wanted_, [&](std::size_t index) { return index >= first_new; });
+}
+
 // A mistake that spoils runs all over the study is bad input. One that spoils some fails those.
 void Study::check_runs() const {
   constexpr std::uint64_t probes = 64;
@@ -333,9 +339,12 @@ Outcome Study::solve(const Sinks& sinks, Progress& progress, Remarks& remarks,
   Collector scan;
   scan.open(scan_columns, design_.runs);
   const std::vector<Sink*> scan_sinks{&scan};
+  Resources for_scan = resources;
+  // The scans of the first release had no status, so they are done again.
+  if (for_scan.saved != nullptr && for_scan.saved->has_first_columns()) for_scan.saved = nullptr;
   const Outcome scanned =
       run_pipeline({*simulation_, design_, target_->wanted, request_.threads, scan_sinks},
-                   scan_sinks, progress, remarks, resources);
+                   scan_sinks, progress, remarks, for_scan);
   if (scanned.interrupted) return {.interrupted = true};
 
   const std::vector<Column> varied = varied_columns();

@@ -92,6 +92,9 @@ class Study {
 
   [[nodiscard]] std::size_t scanned() const { return scanned_; }
 
+  /// Leaves out the outputs that are newer than the first release, to go on with its saved work.
+  void keep_first_columns();
+
   /// Empty for a stream that this study does not have.
   [[nodiscard]] std::vector<Column> columns(Stream stream) const;
 

@@ -1,5 +1,8 @@
 #include <algorithm>
 
+#include "experiments/output/output_file.hpp"
+#include "experiments/resume/saved_work.hpp"
+#include "experiments/studies/study.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/long_study.hpp"
 #include "tests/support/shell.hpp"
@@ -111,6 +114,29 @@ TEST_CASE("only files can be resumed") {
     CHECK_THAT(result.err, contains("--resume needs"));
     CHECK(shell.listing().empty());
   }
+}
+
+TEST_CASE("saved work of the first release goes on with the columns that it began with") {
+  const ScratchFolder scratch;
+  const std::filesystem::path folder = scratch.path() / "saved";
+  const SavedWork::Options resuming{true, true, [](const std::string& /*note*/) {}};
+  Identity first;
+  first.parts.resize(1);  // It named carom's version alone.
+  SavedWork(folder, "rows.csv", first, resuming).write(0, 0, "state");
+  for (int resumed = 0; resumed < 2; ++resumed) {
+    SavedWork saved(folder, "rows.csv", Identity(), resuming);
+    CHECK(saved.has_first_columns());
+    CHECK(saved.read(0, 0) == "state");
+    saved.write(0, 0, "state");
+  }
+  CHECK(!SavedWork(scratch.path() / "new", "rows.csv", Identity(), resuming).has_first_columns());
+
+  Files files;
+  Study study({.model = "chain", .settings = {{"n", "1"}}}, files);
+  study.keep_first_columns();
+  CHECK(names_of(study.columns(Stream::rows)) ==
+        std::vector<std::string>{"status", "t", "collisions", "collapse_time", "x1", "v1", "energy",
+                                 "momentum"});
 }
 
 }  // namespace carom::test
