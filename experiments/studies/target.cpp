@@ -85,11 +85,13 @@ Target::Target(const Request& request, const std::vector<Column>& varied, const 
       wanted{0} {
   const std::vector<Column>& outputs = simulation.layout().outputs;
   // A condition may compare a column of words with one of them.
+  std::vector<std::string> words;
   const auto find_word = [&](const std::string& name) -> std::optional<Operand> {
     for (const std::string& other : sides.front().expression.names()) {
       for (const std::vector<Column>* columns : {&varied, &outputs}) {
         const auto column = std::ranges::find(*columns, other, &Column::name);
         if (column == columns->end()) continue;
+        words.insert(words.end(), column->words.begin(), column->words.end());
         const auto word = std::ranges::find(column->words, name);
         if (word != column->words.end())
           return Operand{0, std::to_string(word - column->words.begin())};
@@ -117,6 +119,8 @@ Target::Target(const Request& request, const std::vector<Column>& varied, const 
       refuse("no root lies at inf; to find where it begins, use --edge, as in 'collisions == inf'");
     if (name == "inf") return {0, name};
     if (const auto word = is_edge() ? find_word(name) : std::nullopt) return *word;
+    if (!words.empty())
+      refuse("there is no word, output or parameter '{}'{}", excerpt(name), suggest(name, words));
     std::vector<std::string> choices = names_of(outputs);
     std::ranges::copy(names_of(model.parameters), std::back_inserter(choices));
     refuse("there is no output or parameter '{}'{}", excerpt(name), suggest(name, choices));

@@ -186,6 +186,10 @@ class Parser {
       postfix_.insert(postfix_.end(), first.begin(), first.end());
       postfix_.push_back({Operation::subtract, 2});
     }
+    // The square of its root, so that a negative width gives no number.
+    postfix_.push_back({Operation::sqrt, 1});
+    postfix_.push_back({.operation = Operation::number, .digits = "2"});
+    postfix_.push_back({Operation::power, 2});
     postfix_.push_back({.operation = Operation::name, .name = names_.size()});
     names_.emplace_back();
     draws_->push_back(draw);

@@ -126,7 +126,8 @@ class ChainSimulation final : public Simulation {
     return {shown_,
             given.contains(Field::boundary) ||
                 (given.contains(Field::left) && given.contains(Field::right)),
-            given.contains(Field::left_temperature) || given.contains(Field::right_temperature)};
+            given.contains(Field::left_temperature) || given.contains(Field::right_temperature),
+            given.contains(Field::floor_amplitude)};
   }
 
   // One number as typed, or else the default, if that is a number and nothing can overrule it.

@@ -62,7 +62,7 @@ Layout make_layout(const Contents& contents, std::vector<Output>& outputs) {
   add(layout.records[Record::final], {"x", "v", "mass", "diameter"});
 
   // Gaps tell most about a few spheres, and world lines about many.
-  const bool gaps = shown > 1 && shown <= 6;
+  const bool gaps = shown > 1 && shown <= 6 && !contents.shaken;
   for (std::size_t i = 1; i <= shown - (gaps ? 1 : 0); ++i) {
     layout.plotted_over_time.push_back(fmt::format("{}{}", gaps ? 'y' : 'x', i));
   }

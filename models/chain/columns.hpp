@@ -38,6 +38,7 @@ struct Contents {
   std::size_t shown = 0;
   bool closed = false;  ///< A ring, or two walls.
   bool heated = false;
+  bool shaken = false;
 };
 
 /// Also gives what stands in each of Layout::outputs.

@@ -185,6 +185,9 @@ template <class Real>
 struct Limits {
   std::optional<Real> until{};
   std::optional<std::uint64_t> max_events{};
+  /// If `until` is itself a rounded number, such as 1/3, the part of it by which an event may be
+  /// late.
+  double lateness = 0;
 
   [[nodiscard]] double most_events() const {
     return max_events ? static_cast<double>(*max_events) : std::numeric_limits<double>::infinity();

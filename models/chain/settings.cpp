@@ -41,6 +41,7 @@ class SettingsReader {
         claim(slot.field, parameter.name);
         formulas_.push_back({slot.field, *formula, place});
       } else {
+        if (parameter.kind == Parameter::Kind::numbers) check_needs_no_each(text);
         const Real value = number(slot.field, text);
         const auto whole = [&] { return static_cast<std::uint64_t>(static_cast<double>(value)); };
         if (slot.field == Field::n) set_size(whole(), "n");
@@ -133,8 +134,10 @@ class SettingsReader {
     const bool closed_by_gap = !result_.position.each && result_.position.elements.empty() &&
                                (!result_.gap.each || result_.gap.each->size() == result_.n);
     if (!result_.length && !closed_by_gap)
-      refuse("this ring needs its length, which sets the gap from sphere {} to sphere 1",
-             result_.n);
+      refuse(
+          "this ring of {0} spheres needs its length, which sets the gap from sphere {0} to sphere "
+          "1; a vector of gaps has the other {1}",
+          result_.n, result_.n - 1);
   }
 
   void check_walls() const {
@@ -152,6 +155,15 @@ class SettingsReader {
                              given(Field::left) == given(Field::left_temperature) &&
                              given(Field::right) == given(Field::right_temperature);
     if (all_thermal && given(Field::e_wall)) refuse("e_wall has no effect on a thermal wall");
+  }
+
+  static void check_needs_no_each(std::string_view text) {
+    for (const char* call : {"each(", "normal(", "uniform(", "exponential("}) {
+      if (text.find(call) != std::string_view::npos)
+        refuse(
+            "for a value for each sphere, put the whole formula in each(), as in "
+            "each(2*normal(0,1))");
+    }
   }
 
   static void check_takes_vector(const Slot& slot) {

@@ -93,10 +93,10 @@ bool SingleRuns::run_in_doubles(Pass pass, bool plain) {
   if (pass == Pass::record) {
     follow(plain_, to_the_end);
   } else {
-    plain_.run_on(pass == Pass::scout ? parameters_.budget : infinity);
+    plain_.run_on(pass == Pass::scout ? longest_scout() : infinity);
   }
   paced_ = plain_.collisions();
-  if (pass == Pass::scout && paced_ > parameters_.budget) return false;
+  if (pass == Pass::scout && paced_ > longest_scout()) return false;
   if (plain_.has_left()) {
     const Midway midway = plain_.midway();
     return run_generally(pass, &midway);
@@ -123,7 +123,7 @@ bool SingleRuns::run_generally(Pass pass, const Midway* from) {
       follow(run, [&] {
         if (!ledger.has_collapse()) {
           // Past the budget nothing is run again, so a scout knows enough.
-          if (run.paced_collisions() <= parameters_.budget) return false;
+          if (run.paced_collisions() <= longest_scout()) return false;
           run.take_time();
           return pass == Pass::scout;
         }
@@ -155,7 +155,10 @@ bool SingleRuns::run_precisely(Pass pass, const MayRaise& may_raise) {
   const unsigned digits = job_.options.digits;
   const Parameters<Precise> parameters = precise_parameters();
   Limits<Precise> limits{.max_events = job_.limits.max_events};
-  if (job_.limits.until) limits.until = as_decimal<Precise>(*job_.limits.until);
+  if (const std::optional<double> until = job_.limits.until) {
+    limits.until = as_decimal<Precise>(*until);
+    if (plain_number(fmt::format("{:.15g}", *until)) != until) limits.lateness = 0x1p-51;
+  }
   Run<Precise> run(parameters, limits, job_.control, {.hasty = hasty_ && doubt_is_outweighed_});
   // The precision that --digits asks for is no part of the budget.
   const bool asked_for = digits > 0 && bits_ == Reruns::least_bits(digits);

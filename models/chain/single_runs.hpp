@@ -38,6 +38,7 @@ class SingleRuns {
 
   template <class Action>
   void attempt(std::size_t index, const Action& action);
+  [[nodiscard]] double longest_scout() const { return std::max(parameters_.budget, 1e4); }
   bool begin_plain();
   void run_to_row(Pass pass);
   /// These two say whether the run needs more precision.

@@ -47,7 +47,8 @@ std::vector<Real> values_of_each(std::string_view formula, std::size_t n, Random
     }
     values.push_back(expression.evaluate<Real>(operands));
     if (!std::isfinite(static_cast<double>(values.back())))
-      refuse("at i = {} it is not a finite number", i);
+      refuse("at i = {} it is not a finite number{}", i,
+             draws.empty() ? "" : "; a draw needs SD >= 0, MEAN >= 0 or LOW <= HIGH");
   }
   return values;
 } catch (const SyntaxError& error) {

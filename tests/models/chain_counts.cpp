@@ -199,9 +199,10 @@ TEST_CASE("hazard: ties and close calls in decimal inputs") {
     CHECK_THAT(tied("v1", 4), near(-0.64, 1e-15));
     CHECK(study("run chain e=0.3 " + close + options)("collisions") == 8037);
   }
-  // The second sphere is faster by 1e-20, which a double does not hold.
+  // The first sphere is faster by 1e-20, which a double does not hold.
   CHECK(study("run chain velocity=[1.00000000000000000001,1]")("collisions") == 1);
   CHECK(study("run chain velocity=[0.1+0.2,0.3]")("collisions") == 0);
+  CHECK(study("run chain n=2 gap=1/3 --until 1/3")("collisions") == 1);
   // The sphere just touches the wall at the top of its flight.
   CHECK(study("run chain n=1 v0=0.3 g=0.1 right=0.45")("collisions") == 0);
 }
@@ -212,6 +213,27 @@ TEST_CASE("chains with ties agree with a loop in rationals") {
 }
 
 TEST_CASE("chains under gravity agree with a loop in 700 digits") { check_falling_chains(0, 80); }
+
+TEST_CASE("with more digits too, chains agree with an independent loop") {
+  for (std::uint64_t seed = 500; seed < 560; ++seed) {
+    const ChainCase chain = seed % 3 == 0 ? falling_chain(seed) : tied_chain(seed, 6);
+    const OracleEnding expected = with_digits(chain, 400, 200);
+    if (!expected.ended) continue;
+    CAPTURE(chain.settings());
+    const Result result = study("run chain --digits 25 --final " + chain.settings());
+    CHECK(result("collisions") == expected.collisions);
+    const Result plain = study("run chain --final " + chain.settings());
+    for (std::size_t i = 0; i < expected.v.size(); ++i) {
+      CHECK_THAT(result.bodies["v"][i], near(expected.v[i], 1e-14));
+      CHECK_THAT(result.bodies["x"][i], near(plain.bodies["x"][i], 1e-4 * (1 + expected.t)));
+    }
+  }
+  // A ball dropped from h comes to rest at sqrt(2h/g) (1 + e)/(1 - e).
+  CHECK_THAT(
+      word_at(study("run chain n=1 v0=0 left=0.5 g=9 e=0.9 --digits 25").rows, "collapse_time", 0),
+      contains("6.33333333333333333333333"));
+  CHECK(study("run chain e=0.5 --until 3 --digits 20")("x2") == 3.125);
+}
 
 TEST_CASE("many more chains with ties or gravity agree with an independent loop", "[.slow]") {
   check_tied_chains(10'000, 8000, 12);

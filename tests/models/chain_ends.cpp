@@ -227,6 +227,8 @@ TEST_CASE("settings of the ends that cannot hold are refused by name") {
            {"right_temperature=1", "without right"},
            {"left=1 right=1 left_temperature=1", "never ends"},
            {"mass=each(2-i)", "at i = 2"},
+           {"velocity=each(normal(0,-1))", "SD >= 0"},
+           {"velocity=normal(0,1)", "in each()"},
            {"mass=each(k)", "no 'k'"},
            {"e=each(i)", "one number"}}) {
     CHECK_THROWS_WITH(study("run chain " + settings), contains(message));

@@ -27,7 +27,7 @@ class Motion {
         resolution_(std::is_same_v<Real, double> || row.parameters().digits == 0 ||
                             row.parameters().law == Law::viscoelastic
                         ? Wide(0x1p-52)
-                        : Wide::scaled(1, -(row.parameters().digits + 10) * 10L / 3)) {
+                        : Wide::scaled(1, -(row.parameters().digits + 10L) * 10 / 3)) {
     const Parameters<Real>& p = row.parameters();
     if (!p.is_shaken()) return;
     floor_.emplace(*p.floor_amplitude, *p.floor_frequency, p.g);

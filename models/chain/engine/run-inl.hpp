@@ -38,7 +38,7 @@ Run<Real>::Run(const Parameters<Real>& parameters, const Limits<Real>& limits, C
                        now.value() * (1 - 0x1p-50));
   }
   if (!limits.until) return;
-  end_ = within_rounding_of(*limits.until);
+  end_ = within_rounding_of(last_instant());
   // An event that ties with the end fires. check_end() finds one that was really later.
   if (bodies_.check.finds_ties) end_ = *end_ + *limits.until * Real(sqrt(epsilon<Real>()));
 }
@@ -124,7 +124,7 @@ bool Run<Real>::has_next() {
 template <class Real>
 void Run<Real>::check_end() {
   auto& [row, motion, check, impacts] = bodies_;
-  const Time<Real> end(end_time());
+  const Time<Real> end(limits_.until ? last_instant() : time_);
   for (SiteIndex j = row.first_end(); j <= row.size(); j = row.next(j)) {
     if (!row.is_gap(j)) continue;
     if (!limits_.until) {

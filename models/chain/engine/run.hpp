@@ -109,6 +109,7 @@ class Run {
   }
 
  private:
+  [[nodiscard]] Real last_instant() const { return *limits_.until * (1 + limits_.lateness); }
   void start();
   void resume(const Midway& from);
   void check_end();
