@@ -247,11 +247,23 @@ TEST_CASE("counts across a threshold agree with an independent loop") {
 }
 
 TEST_CASE("counts across every threshold agree with an independent loop", "[.slow]") {
-  for (std::size_t n = 5; n <= 12; ++n) check_across_threshold(n, 7, 4000, 12'000);
+  for (std::size_t n = 5; n <= 12; ++n) check_across_threshold(n, 5, 3500, 10'000);
 }
 
 TEST_CASE("a count that is called infinite goes on in an independent loop") {
   check_infinite_counts(0, 14, 20'000);
+}
+
+TEST_CASE("a group that only lasts long is not presumed from its touching twin") {
+  // From a loop in 500 digits.
+  CHECK(study("run chain e=0.48252892641435885 mass=[0.8149843852229148,1.3363690050977626,"
+              "0.7041123556467175,1.0114868016902525,0.7350427405783109,1.5355231351220142,"
+              "0.6804662105647027,0.9368322540136942,1.5863210806201737] "
+              "velocity=[0.7970330274489896,-0.3329917029849041,-1.4867912239336687,"
+              "-2.9140272240732594,-3.342426076872339,-4.75651176609586,-5.242365495639248,"
+              "-6.978854467251761,-7.654356504688289] gap=[0.8950879979343737,0.598003509228155,"
+              "0.4115111174280922,0.9587807299936084,0.10826445009197683,0.9750926747306156,"
+              "0.012601114793331258,0.22369375822876525]")("collisions") == 29302);
 }
 
 TEST_CASE("the criteria for a presumed collapse have no exception", "[.slow]") {

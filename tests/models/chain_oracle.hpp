@@ -138,7 +138,8 @@ class ChainOracle {
     if constexpr (!is_exact) {
       if (pull(j) != 0) {
         const Number rate = v_[after(j)] - v_[j];
-        if (j == n_ && !(closing && is_below(2 * g_ * *gap_[j], rate * rate))) return std::nullopt;
+        if (j == n_ && !(closing && is_below(1 + 2 * g_ * *gap_[j], 1 + rate * rate)))
+          return std::nullopt;
         const Number speed = sqrt(rate * rate - 2 * pull(j) * *gap_[j]);
         return closing ? Number(2 * *gap_[j] / (speed - rate)) : Number((rate + speed) / g_);
       }

@@ -137,25 +137,38 @@ class CollapseDetector {
   }
 
   bool is_convicted(Collapse& group, const Suspect& suspect) {
-    const bool counts = ledger_.is_undecided() && !impacts_.has_passing_bonds();
-    const Stakes stakes = check_.active()           ? Stakes::checked_count
-                          : counts                  ? Stakes::count
-                          : collapsed_before(group) ? Stakes::nothing
-                                                    : Stakes::event;
+    if (!ledger_.is_undecided() || ledger_.has_collapse()) {
+      const bool decides =
+          ledger_.is_open() && !impacts_.has_passing_bonds() && is_clear_apart(suspect);
+      group.evidence = decides ? Collapse::clear_trial : Collapse::hasty;
+      const Stakes stakes = collapsed_before(group) ? Stakes::nothing : Stakes::event;
+      return try_for_collapse(suspect, stakes, 0, control_) != Finding::ends;
+    }
     // A run in high precision can go on by itself, at about this cost for each step of a trial.
     const bool can_confirm = check_.finds_ties && check_.active();
-    const auto gaps = static_cast<SiteIndex>(suspect.links.size());
     const bool has_wall = row_.is_gap(0) || row_.is_gap(row_.size());
-    const bool can_wait = ledger_.is_hasty() && gaps < row_.size() - (has_wall ? 0 : 1);
-    const Finding finding = try_for_collapse(suspect, stakes,
-                                             can_confirm ? 16 * steps_
-                                             : can_wait  ? 0
-                                                         : longest_trial,
-                                             control_);
+    const bool can_wait =
+        ledger_.is_hasty() && std::ssize(suspect.links) < row_.size() - (has_wall ? 0 : 1);
+    const std::uint64_t allowance = can_confirm ? 16 * steps_ : can_wait ? 0 : longest_trial;
+    const Finding finding = try_for_collapse(
+        suspect, check_.active() ? Stakes::checked_count : Stakes::count, allowance, control_);
     if (finding == Finding::ends || (finding >= Finding::unconfirmed && can_confirm)) return false;
     if (finding >= Finding::unconfirmed) check_.doubt();
     group.evidence = evidence_of(finding, can_wait);
     return true;
+  }
+
+  // A group that was left open may really have kept gaps, however small. Spheres that touch collide
+  // in another order, and collapse more readily.
+  [[nodiscard]] bool is_clear_apart(Suspect suspect) const {
+    const Wide widest = Sizes<Wide>(suspect.links, &Link<Wide>::gap).most;
+    std::uint64_t number = 0;
+    for (Link<Wide>& link : suspect.links) {
+      if (link.gap == Wide())
+        link.gap =
+            (widest == Wide() ? Wide(1.0) : widest) * Wide(std::abs(disturbance_weight(number++)));
+    }
+    return try_for_collapse(suspect, Stakes::clarity, 0, control_) == Finding::clear;
   }
 
   static Collapse::Evidence evidence_of(Finding finding, bool was_short) {

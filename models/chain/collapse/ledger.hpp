@@ -23,7 +23,9 @@ class Ledger {
   void take_time() { hasty_ = false; }
   [[nodiscard]] bool has_collapse() const { return first_.has_value(); }
   /// Whether the count still rests on a group that was left open.
-  [[nodiscard]] bool is_open() const { return first_ && first_->evidence == Collapse::hasty; }
+  [[nodiscard]] bool is_open() const {
+    return !proved_ && first_ && first_->evidence == Collapse::hasty;
+  }
 
   /// Whether the count would rest on the next collapse.
   [[nodiscard]] bool is_undecided() const { return !proved_ && (!first_ || is_open()); }

@@ -69,7 +69,7 @@ class Trial {
 
   Finding decide(bool checked, std::uint64_t allowance) {
     bool may_prove = true;
-    double handicap = is_even() ? 0.04 : 0.16;
+    double handicap = first_handicap();
     for (std::uint64_t leg = first_leg_;;) {
       const std::uint64_t steps = std::min(leg, std::max(longest_trial - done_, first_leg_));
       Recurrence watch(size_, steps, may_prove);
@@ -81,7 +81,7 @@ class Trial {
         continue;
       }
       const bool settling = watch.comes_near && leg < std::min(64 * first_leg_, longest_trial / 8);
-      if (!settling && has_fallen() && (is_below_formula() || survives({steps, handicap}))) {
+      if (!settling && meets_criterion({steps, handicap})) {
         return leg == first_leg_ ? Finding::clear : Finding::presumed;
       }
       if (!settling && done_ >= std::min(allowance, longest_trial)) return Finding::undecided;
@@ -90,10 +90,21 @@ class Trial {
     }
   }
 
+  bool is_clear() {
+    Recurrence watch(size_, done_ = first_leg_, false);
+    return copy_.run<false>({first_leg_}, watch) && watch.all_hit() &&
+           meets_criterion({first_leg_, first_handicap()});
+  }
+
   [[nodiscard]] std::uint64_t first_leg() const { return first_leg_; }
 
  private:
   [[nodiscard]] bool has_fallen() const { return copy_.fastest() <= negligible_; }
+
+  [[nodiscard]] double first_handicap() const { return is_even() ? 0.04 : 0.16; }
+  [[nodiscard]] bool meets_criterion(const Rehearsal::Leg& leg) const {
+    return has_fallen() && (is_below_formula() || survives(leg));
+  }
 
   [[nodiscard]] bool survives(const Rehearsal::Leg& leg) const {
     Rehearsal handicapped = copy_;
@@ -161,6 +172,7 @@ Finding try_for_collapse(const Suspect& group, Stakes stakes, std::uint64_t allo
   Trial trial(group, control);
   if (stakes == Stakes::nothing) return trial.dies_away(64 * group.links.size());
   if (stakes == Stakes::event) return trial.dies_away(trial.first_leg());
+  if (stakes == Stakes::clarity) return trial.is_clear() ? Finding::clear : Finding::undecided;
   return trial.decide(stakes == Stakes::checked_count, allowance);
 }
 

@@ -15,6 +15,7 @@ inline constexpr std::uint64_t longest_trial = 10'000'000;
 enum class Stakes {
   checked_count,  ///< The count, in a run whose order has been certain so far.
   count,
+  clarity,  ///< Only whether a criterion holds in the first leg.
   event,    ///< The count is already infinite.
   nothing,  ///< The same, and this group has collapsed before.
 };
