@@ -180,6 +180,7 @@ class CollapseDetector {
 
   [[nodiscard]] Suspect suspect_of(const Collapse& group, const Wide& speed) const {
     Suspect suspect;
+    suspect.burst = steps_;
     Wide from_left;
     for (SiteIndex j = group.first; j <= group.last; j = row_.next(j)) {
       const Shares<Real> shares = row_.shares(j);

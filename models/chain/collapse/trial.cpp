@@ -60,7 +60,7 @@ class Trial {
 
   /// For a count that is already infinite, it is enough that the speeds fall to rounding.
   Finding dies_away(std::uint64_t leg) {
-    for (; !has_fallen(); leg *= 2) {
+    for (leg = std::max(leg, group_.burst); !has_fallen(); leg *= 2) {
       Recurrence watch(size_, leg, false);
       if (!copy_.run<false>({leg}, watch) || !watch.all_hit()) return Finding::ends;
     }
@@ -73,15 +73,17 @@ class Trial {
     for (std::uint64_t leg = first_leg_;;) {
       const std::uint64_t steps = std::min(leg, std::max(longest_trial - done_, first_leg_));
       Recurrence watch(size_, steps, may_prove);
-      if (!copy_.run<false>({steps}, watch) || !watch.all_hit()) return Finding::ends;
+      if (!copy_.run<false>({steps}, watch)) return Finding::ends;
       done_ += watch.steps;
+      if (!watch.all_hit() && done_ > 2 * group_.burst && done_ < longest_trial)
+        return Finding::ends;
       if (watch.period > 0) {
         if (const std::optional<Finding> finding = prove(watch.period, checked)) return *finding;
         may_prove = false;
         continue;
       }
       const bool settling = watch.comes_near && leg < std::min(64 * first_leg_, longest_trial / 8);
-      if (!settling && meets_criterion({steps, handicap})) {
+      if (!settling && watch.all_hit() && meets_criterion({steps, handicap})) {
         return leg == first_leg_ ? Finding::clear : Finding::presumed;
       }
       if (!settling && done_ >= std::min(allowance, longest_trial)) return Finding::undecided;
