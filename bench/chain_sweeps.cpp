@@ -221,9 +221,9 @@ void chain_collapses() {
   time("3 spheres, e from 0.001 to 0.07", {.spheres = 3}, evenly(0.001, 0.07, 1U << 14U));
   time("4 spheres, e from 0 to 0.1715", {}, evenly(0, 0.1715, 1U << 14U));
   time("6 spheres, e from 0 to 0.33", {.spheres = 6}, evenly(0, 0.33, 2048));
-  time("16 spheres, e from 0 to 0.6", {.spheres = 16}, evenly(0, 0.6, 512));
+  time("16 spheres, e from 0 to 0.6", {.spheres = 16}, evenly(0, 0.6, 256));
   time("two walls, e from 0.3 to 1, until 20", {.floor = true, .ceiling = true, .until = 20},
-       evenly(0.3, 1, 10'000));
+       evenly(0.3, 1, 1000));
   time("gravity, e from 0.8 to 1, until 10", {.floor = true, .g = 1, .until = 10},
        evenly(0.8, 1, 1000));
 }

@@ -87,7 +87,8 @@ set_property(SOURCE hybrid/run_double.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-t
 
 # Flattened and instrumented, these functions take many minutes to compile. -O0 inlines nothing.
 if(CAROM_SANITIZE)
-  set_property(SOURCE hybrid/lanes/lanes.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+  set_property(SOURCE chain/engine/run_precise.cpp chain/lanes/runs.cpp hybrid/lanes/lanes.cpp
+    APPEND PROPERTY COMPILE_OPTIONS -O0)
 endif()
 
 # The built-in model files become part of the program.
