@@ -17,7 +17,15 @@ class Order:
     """A study as text and arrays. That of a run has text alone, so it can be repeated exactly."""
 
     __slots__ = (
-        "kind", "settings", "options", "cases", "records", "texts", "quiet", "progress", "_vectors",
+        "kind",
+        "settings",
+        "options",
+        "cases",
+        "records",
+        "texts",
+        "quiet",
+        "progress",
+        "_vectors",
     )
 
     def __init__(
