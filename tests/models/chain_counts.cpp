@@ -46,7 +46,7 @@ ChainCase falling_chain(std::uint64_t seed) {
   ChainCase chain = tied_chain(seed, 6);
   chain.closing_gap.reset();
   chain.g = seed % 2 == 0 ? 1 : 0.45;
-  if (seed % 5 != 0) chain.left = 0.1 * static_cast<double>(1 + seed % 4 * 3 / 4);
+  if (seed % 5 != 0) chain.left = 0.1 * static_cast<double>(std::max<std::uint64_t>(1, seed % 4));
   chain.until = 2 + static_cast<double>(seed % 7 * 3);
   return chain;
 }

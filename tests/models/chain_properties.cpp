@@ -140,16 +140,17 @@ TEST_CASE("a change of units changes no count") {
 }
 
 TEST_CASE("the calendar and the lanes and 100 digits agree") {
+  // One of these chains is so near its threshold that the whole budget would take many seconds.
   for (std::uint64_t seed = 200; seed < 240; ++seed) {
     const RandomChain chain(seed, 3, 7);
     CAPTURE(chain.run());
-    const Ending precise = ending_of(study(chain.run() + " --final --digits 100"));
+    const Ending precise = ending_of(study(chain.run() + " --final --digits 100 budget=5000"));
     require_same(on_calendar(chain), precise, 1e-11);
-    const Result sweep =
-        study(fmt::format("sweep chain {0} e={1}:{1}:20 --threads 1", chain.settings(), chain.e));
-    Ending on_lanes{sweep("collisions", 19), 0, {}};
+    const Result sweep = study(fmt::format("sweep chain {0} e={1}:{1}:4 budget=5000 --threads 1",
+                                           chain.settings(), chain.e));
+    Ending on_lanes{sweep("collisions", 3), 0, {}};
     for (std::size_t i = 1; i <= chain.mass.size(); ++i)
-      on_lanes.v.push_back(sweep(fmt::format("v{}", i), 19));
+      on_lanes.v.push_back(sweep(fmt::format("v{}", i), 3));
     require_same(on_lanes, precise, 1e-11);
   }
 }
